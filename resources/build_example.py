@@ -6,13 +6,13 @@ import tomllib
 from pathlib import Path
 
 from hostplan.importing.batch import read_batch
-from hostplan.importing.documents import Document
-from hostplan.importing.results import ImportOptions
 from hostplan.library.databases import put_databases, put_histories
 from hostplan.library.imports import Import
 from hostplan.operations.importing import store_batch
 from hostplan.operations.scenarios import EXAMPLE_OPENING, save_scenario
 from hostplan.operations.workspace import EXAMPLE, Workspace
+from hostplan.reading.documents import Document
+from hostplan.reading.results import ImportOptions
 from hostplan_models.records import Demand
 
 STUDIES = Path(__file__).parent / "studies"

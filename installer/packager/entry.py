@@ -4,7 +4,7 @@ import ctypes
 import os
 import sys
 
-from hostplan.measuring.tools.processes import GUARD_ARGUMENT, guard_if_asked
+from hostplan.measuring.generators.processes import GUARD_ARGUMENT, guard_if_asked
 
 
 def _keep_libraries_private() -> None:
@@ -24,7 +24,7 @@ def start() -> None:
     _keep_libraries_private()
     guard_if_asked()
 
-    from hostplan.measuring.tools.worker import serve_if_asked
+    from hostplan.measuring.generators.worker import serve_if_asked
 
     serve_if_asked()
 

@@ -15,8 +15,8 @@ from typing import Any
 from pypdf import PdfReader
 
 from hostplan.cli.root import COMMANDS
-from hostplan.measuring.tools.messages import WORKER_ARGUMENT
-from hostplan.measuring.tools.processes import ENDED, GUARD_ARGUMENT
+from hostplan.measuring.generators.messages import WORKER_ARGUMENT
+from hostplan.measuring.generators.processes import ENDED, GUARD_ARGUMENT
 
 from ..bootstrap.checks import TEST_VARIABLES
 from ..bootstrap.console import SetupError, say

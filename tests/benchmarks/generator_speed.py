@@ -7,10 +7,10 @@ from contextlib import closing
 from functools import partial
 from statistics import median
 
+from hostplan.measuring.generators.builtin import BuiltIn
 from hostplan.measuring.own_sql import parse_sql
-from hostplan.measuring.scripts import standard_script, table_statements
 from hostplan.measuring.servers.connecting import connect
-from hostplan.measuring.tools.builtin import BuiltIn
+from hostplan.tools.transactions import standard_script, table_statements
 from tests.support.servers import address_of, mariadb, postgresql, require
 
 CONNECTIONS, ROWS, ROUNDS, SECONDS = 16, 100_000, 7, 1

@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtWidgets import QApplication
 
 from hostplan.gui.chart.view import ChartView
-from hostplan.importing.documents import Document
 from hostplan.importing.load import is_history, read_history
+from hostplan.reading.documents import Document
 from hostplan.wording.history import history_section
 from hostplan_models.history import summarise
 

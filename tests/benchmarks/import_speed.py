@@ -11,9 +11,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from hostplan.importing.results import ImportOptions
 from hostplan.operations.importing import import_name, read_files, store_batch
 from hostplan.operations.workspace import Workspace
+from hostplan.reading.results import ImportOptions
 from tests.support.trees import log
 
 LOG_BYTES = 100_000

@@ -15,10 +15,10 @@ from subprocess import DEVNULL
 
 import numpy as np
 
-from hostplan.importing.results import Batch
 from hostplan.library.imports import Import
 from hostplan.operations.importing import store_batch
 from hostplan.operations.workspace import Workspace
+from hostplan.reading.results import Batch
 from hostplan_models.records import Offer, Run, Setup, Source
 from tests.benchmarks.start_speed import OUR_WINDOW
 from tests.support.simulated import SWEEP, catalog, queue

@@ -8,9 +8,9 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 
-from hostplan.measuring.scripts import standard_script, table_statements
+from hostplan.measuring.generators.choosing import make_generator
 from hostplan.measuring.servers.connecting import connect
-from hostplan.measuring.tools.generators import make_generator
+from hostplan.tools.transactions import standard_script, table_statements
 from tests.support.servers import address_of, mariadb, postgresql, require
 from tests.support.ssh import sshd
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from hostplan.importing.results import Batch
 from hostplan.library.imports import Import
 from hostplan.operations.importing import store_batch
+from hostplan.reading.results import Batch
 from hostplan_models.pricing.costs import Cost, Purchase, Scope
 from hostplan_models.pricing.storage import Disk, DiskCost, Measure
 from hostplan_models.records import HOSTS_IN_DEPLOYMENT, Offer, StoragePrice

@@ -70,7 +70,7 @@ def test_the_advised_benchmark_changes_the_plan(user, workspace, ssh_server):
     import_text(workspace, own.replace("mysql", "mariadb"))
     user.open(workspace)
     advised = open_test_next(user)
-    startable = [one for one in advised_requests(user.window.plan.advice) if not one.is_managed]
+    startable = [one for one in advised_requests(user.window.plan.advice) if not one.is_quicktest]
     assert startable, advised_requests(user.window.plan.advice)
     plan, host = user.window.plan, startable[0].host
     user.choose(advised.host, host)
@@ -136,7 +136,7 @@ def test_a_script_for_each_host(user, advised, tmp_path):
 
 
 def test_a_managed_class_leads_to_the_quicktest(user, advised):
-    advised.offer([advised.chosen._replace(host="db.m6i.large", is_managed=True)])
+    advised.offer([advised.chosen._replace(host="db.m6i.large", is_quicktest=True)])
     assert not advised.export.isVisible()
     user.click(advised.run)
     connecting = user.window.quicktest.connecting

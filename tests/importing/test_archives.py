@@ -11,10 +11,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hostplan.importing import archives, documents
+from hostplan.importing import archives
 from hostplan.importing.archives import unpacked
-from hostplan.importing.documents import Document, find_documents
-from hostplan.importing.results import Problem
+from hostplan.reading import documents
+from hostplan.reading.documents import Document, find_documents
+from hostplan.reading.results import Problem
 from tests.support.trees import log, messages, read_tree, setups, write_tree
 
 FILES = {"results/a/1.log": log(100).encode(), "results/b/1.log": log(200).encode()}

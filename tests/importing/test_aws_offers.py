@@ -10,9 +10,9 @@ import pytest
 
 from hostplan.errors import Cancelled
 from hostplan.importing.batch import read_batch
-from hostplan.importing.documents import Document
 from hostplan.importing.prices.aws import offer_csv as csv_format
-from hostplan.importing.results import ImportOptions
+from hostplan.reading.documents import Document
+from hostplan.reading.results import ImportOptions
 from hostplan_models.records import Host
 from tests.support.aws_prices import (
     csv_rows,

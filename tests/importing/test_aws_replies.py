@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 import pytest
 
 from hostplan.importing import formats
-from hostplan.importing.documents import Document
 from hostplan.importing.prices.aws.offer_json import read_products
 from hostplan.importing.prices.aws.replies import read_spot
-from hostplan.importing.results import ImportOptions, Unreadable
+from hostplan.reading.documents import Document
+from hostplan.reading.results import ImportOptions, Unreadable
 from hostplan_models.records import Host
 from tests.support.aws_prices import ec2, on_demand, price_list
 

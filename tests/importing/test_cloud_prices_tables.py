@@ -3,9 +3,9 @@
 import pytest
 
 from hostplan.importing import formats
-from hostplan.importing.documents import Document
 from hostplan.importing.prices import skypilot, vantage
-from hostplan.importing.results import ImportOptions
+from hostplan.reading.documents import Document
+from hostplan.reading.results import ImportOptions
 from hostplan_models.records import Host
 
 EXPORT = """\

@@ -17,14 +17,14 @@ import pytest
 
 from hostplan.errors import HostplanError
 from hostplan.importing import formats
-from hostplan.importing.documents import Document
 from hostplan.importing.load import read_history
 from hostplan.importing.points import read_points
-from hostplan.importing.results import ImportOptions
 from hostplan.library.imports import Import
 from hostplan.measuring.own_sql import parse_sql
 from hostplan.measuring.servers.address import parse_url, url_of
 from hostplan.operations.importing import store_batch
+from hostplan.reading.documents import Document
+from hostplan.reading.results import ImportOptions
 from tests.importing.samples import HISTORIES, IMPORTS
 from tests.importing.test_archives import PACKED, zipped
 from tests.support.damage import damaged_bytes, damaged_text

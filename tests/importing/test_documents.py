@@ -4,8 +4,8 @@ import pytest
 
 from hostplan.errors import Cancelled
 from hostplan.importing.batch import read_batch
-from hostplan.importing.documents import Document, find_documents
-from hostplan.importing.results import ImportOptions
+from hostplan.reading.documents import Document, find_documents
+from hostplan.reading.results import ImportOptions
 
 TABLE = b"host,connections,throughput\na,1,10\n"
 

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from hostplan.importing.inventory.rds import databases_of
-from hostplan.importing.results import ImportOptions
 from hostplan.operations.current_host import sort_out
 from hostplan.operations.databases import save_database
 from hostplan.operations.importing import import_name, read_files, store_batch, take_back_import
+from hostplan.reading.results import ImportOptions
 from hostplan_models.records.databases import Database, Metric
 
 START = 1_780_000_000

@@ -6,8 +6,8 @@ import json
 import pytest
 
 from hostplan.importing import formats
-from hostplan.importing.documents import Document
-from hostplan.importing.results import ImportOptions, Unreadable
+from hostplan.reading.documents import Document
+from hostplan.reading.results import ImportOptions, Unreadable
 
 
 def net(amount):

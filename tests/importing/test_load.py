@@ -7,9 +7,9 @@ import pytest
 from pytest import approx
 
 from hostplan.errors import HostplanError
-from hostplan.importing.documents import Document
 from hostplan.importing.load import is_history, read_history
-from hostplan.importing.results import Unreadable
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Unreadable
 
 START = datetime(2026, 7, 20, 11, 55, tzinfo=UTC)
 MOMENTS = [START + timedelta(minutes=5 * n) for n in range(3)]

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from hostplan.importing.results import ImportOptions
 from hostplan.operations.importing import import_name, read_files, store_batch
 from hostplan.operations.workspace import Workspace
+from hostplan.reading.results import ImportOptions
 from tests.importing import test_tool_logs as tools
 from tests.support.tool_logs import imported, run_of, runs_of
 

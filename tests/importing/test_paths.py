@@ -2,9 +2,9 @@ import pytest
 
 from hostplan.catalog import catalog_hosts
 from hostplan.errors import HostplanError
-from hostplan.importing.results import ImportOptions
 from hostplan.importing.suggestions import HostGuesser
 from hostplan.operations.importing import read_files
+from hostplan.reading.results import ImportOptions
 from tests.support.trees import log, messages, read_tree, setups, write_tree
 
 HOSTS = HostGuesser(catalog_hosts)

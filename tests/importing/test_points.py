@@ -1,8 +1,8 @@
 import pytest
 
 from hostplan.errors import HostplanError
-from hostplan.importing.documents import Document
 from hostplan.importing.points import read_points
+from hostplan.reading.documents import Document
 from hostplan_models.records import Setup
 
 

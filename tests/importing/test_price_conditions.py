@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hostplan.importing.batch import read_batch
-from hostplan.importing.documents import Document
-from hostplan.importing.results import ImportOptions
+from hostplan.reading.documents import Document
+from hostplan.reading.results import ImportOptions
 
 SHEET = "host,Monthly price (€)\na,146\n"
 UNKNOWN = st.from_regex(r"[a-zа-я]{0,4}zq[a-z]{0,4}|¢", fullmatch=True)

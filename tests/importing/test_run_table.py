@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hostplan.importing.batch import read_batch
-from hostplan.importing.documents import Document
-from hostplan.importing.results import Batch, ImportOptions
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Batch, ImportOptions
 from hostplan_models.records import Run, Setup, Source, Workload
 
 HEADER = "host,engine,engine_version,workload,connections,throughput,unit,avg_ms,p95_ms\n"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hostplan.importing.results import Batch, Question
+from hostplan.reading.results import Batch, Question
 from hostplan_models.records import Run
 from tests.support.tables import imported, points
 

@@ -4,8 +4,8 @@ import pytest
 
 from hostplan.errors import HostplanError
 from hostplan.importing import settings_files
-from hostplan.importing.documents import Document
 from hostplan.importing.tuning import DEFAULTS, parse_tuning, server_settings
+from hostplan.reading.documents import Document
 from hostplan_models.records import differing_names
 from tests.support.servers import mariadb, postgresql, require
 from tests.support.trees import log, messages, read_tree, setups

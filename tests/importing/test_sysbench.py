@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hostplan.importing.batch import read_batch
-from hostplan.importing.documents import Document
-from hostplan.importing.results import Batch, ImportOptions
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Batch, ImportOptions
 from hostplan_models.records import Run, Source
 
 LOGS = Path(__file__).parent / "sysbench_logs"

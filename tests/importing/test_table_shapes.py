@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from hostplan.importing.benchmarks import run_table
-from hostplan.importing.documents import Document
-from hostplan.importing.results import ImportOptions
+from hostplan.reading.documents import Document
+from hostplan.reading.results import ImportOptions
 from hostplan_models.records import tuning_text
 from tests.support.tables import imported, points
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 import pytest
 
-from hostplan.importing.benchmarks import benchbase, clickhouse, go_ycsb, hammerdb, ycsb
-from hostplan.importing.documents import Document
+from hostplan.reading.documents import Document
+from hostplan.tools import benchbase, clickhouse, go_ycsb, hammerdb, ycsb
 from tests.support.tool_logs import UNSTATED, imported, run_of, runs_of
 
 Row = tuple[str, str, object]

@@ -3,10 +3,10 @@
 import pytest
 
 from hostplan.importing.batch import read_batch
-from hostplan.importing.documents import Document
-from hostplan.importing.results import ImportOptions
+from hostplan.reading.documents import Document
+from hostplan.reading.results import ImportOptions
+from hostplan.tools.workloads import described, workload
 from hostplan.wording.topics.benchmark_commands import recipe
-from hostplan.workloads import described, workload
 from hostplan_models.records import Demand, Setup
 from tests.importing import test_pgbench, test_sysbench
 from tests.importing.test_sysbench import only_run

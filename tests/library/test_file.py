@@ -4,11 +4,11 @@ from contextlib import closing
 import pytest
 
 from hostplan.errors import Cancelled, HostplanError
-from hostplan.importing.documents import Document
-from hostplan.importing.results import ImportOptions
 from hostplan.library import schema
 from hostplan.operations.importing import import_name, read_files, store_batch
 from hostplan.operations.workspace import Workspace
+from hostplan.reading.documents import Document
+from hostplan.reading.results import ImportOptions
 from tests.support.shop import RUNS
 
 

@@ -13,10 +13,12 @@ from hostplan.errors import Cancelled, HostplanError
 from hostplan.importing.benchmarks.machine import Counters, read_survey, use_during
 from hostplan.measuring.campaign.shell import functions
 from hostplan.operations.campaigns import CampaignRequest, brief_campaign, run_campaign
+from hostplan.tools.workloads import described
 from hostplan_models.hostindex import HostIndex
 from hostplan_models.records import Run
 from tests.support.quicktests import descendants, soon
 from tests.support.servers import require
+from tests.support.shop import import_text
 
 ODD = 'it\'s a "big" $box'
 BRIEF = ("--seconds", 1, "--warm-up", 0, "--rows", 1000)
@@ -119,16 +121,49 @@ def test_an_interrupted_campaign_resumes(ending, workspace, asking, ssh_server):
     assert not stored(workspace)
 
 
-def test_the_load_can_come_from_another_machine(workspace, asking, ssh_server):
+@pytest.mark.parametrize("engine", VARIED)
+def test_the_load_can_come_from_other_machines(workspace, asking, ssh_server, engine):
     own_ssh = shlex.join([require("ssh"), "-F", str(ssh_server.config)])
     stand_in(ssh_server.bin, "ssh", f'exec {own_ssh} "$@"')
     try:
-        briefing = brief_campaign(workspace, asking(via=("load1",), connections=(2,)))
+        briefing = brief_campaign(
+            workspace, asking(engine=engine, via=("load1", "load2"), connections=(3,))
+        )
         outcome = run_campaign(workspace, briefing, lambda _: None)
     finally:
         (ssh_server.bin / "ssh").unlink()
     assert outcome.ending == "finished", outcome.warnings
-    assert "shared cores" not in outcome.runs[0].flags
+    [run] = outcome.runs
+    assert "shared cores" not in run.flags
+    # By Little's law, one machine alone would account for only one or two of the connections.
+    assert 2.3 < run.throughput * run.avg_ms / 1000 < 3.6
+
+
+STOCK = [
+    ("mariadb", "shop (oltp_read_write, table-size 500, tables 2)"),
+    ("postgresql", "shop (oltp_read_only, skip-trx, db-ps-mode disable, table-size 500)"),
+    ("postgresql", "it's a shop (select-only@9 + tpcb-like@1, scale 1, prepared)"),
+]
+
+
+@pytest.mark.parametrize("by_script", [False, True], ids=["ssh", "script"])
+@pytest.mark.parametrize(("engine", "name"), STOCK)
+def test_a_tools_own_workload_in_the_library_is_repeated(
+    engine, name, by_script, hostplan, workspace, ssh_server, disk, tmp_path
+):
+    import_text(workspace, f'host,workload,connections,throughput,unit\nold,"{name}",1,100,tps\n')
+    asked = "benchmark", "--engine", engine, "--workload", name[:4], "--host", "new"
+    asked += "--folder", disk, "--connections", 2, "--seconds", 1, "--warm-up", 1
+    if by_script:
+        hostplan(*asked, "--script", tmp_path / "script")
+        subprocess.run(["sh", "script", "--yes", "result"], cwd=tmp_path, check=True, timeout=80)
+        hostplan("import", tmp_path / "result")
+    else:
+        hostplan(*asked, "db1", "--ssh-config", ssh_server.config, "--yes")
+    old, new = stored(workspace)
+    assert (new.setup.host, new.setup.workload, new.workload) == ("new", name, old.workload)
+    assert new.usable and 0 < new.p95_ms <= new.p99_ms and new.duration_s == pytest.approx(1, 0.2)
+    assert 1.3 < new.throughput * new.avg_ms / 1000 < 2.6
 
 
 def test_a_setting_that_the_server_refuses_is_named(workspace, asking):
@@ -149,6 +184,10 @@ def test_a_setting_that_the_server_refuses_is_named(workspace, asking):
         {"machines": ("stranger",)},
         {"folder": "/dev/shm"},
         {"workload": "custom"},
+        {"repeated": described("shop (oltp_read_only, tables 8)")},
+        {"repeated": described("shop (own.sql, scale 10, simple)")},
+        {"engine": "mariadb", "repeated": described("shop (tpcb-like, scale 10, simple)")},
+        {"engine": "mariadb", "generator": "pgbench"},
     ],
 )
 def test_refused_before_anything_starts(changes, workspace, asking):

@@ -8,7 +8,7 @@ import pytest
 
 from hostplan.measuring.servers import failures
 from hostplan.measuring.servers.connecting import connect, open_mysql
-from hostplan.measuring.step import ServerLost
+from hostplan.measuring.servers.failures import ServerLost
 from tests.support.certificates import issue
 from tests.support.servers import HOST, address_of, mariadb, postgresql
 

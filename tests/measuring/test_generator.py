@@ -10,12 +10,11 @@ from itertools import pairwise
 import pytest
 
 from hostplan.errors import Cancelled, HostplanError
+from hostplan.measuring.generators.builtin import BuiltIn
 from hostplan.measuring.own_sql import parse_sql
-from hostplan.measuring.scripts import standard_script, table_statements
 from hostplan.measuring.servers.connecting import connect
-from hostplan.measuring.servers.failures import WrongPassword
-from hostplan.measuring.step import ServerLost
-from hostplan.measuring.tools.builtin import BuiltIn
+from hostplan.measuring.servers.failures import ServerLost, WrongPassword
+from hostplan.tools.transactions import standard_script, table_statements
 from tests.support.servers import address_of, mariadb, postgresql
 
 ROWS = 2500
@@ -218,7 +217,7 @@ def test_a_killed_worker_fails_the_step(server):
 
 CALLER_WITHOUT_A_MAIN_GUARD = """
 from hostplan.measuring.servers.address import Address
-from hostplan.measuring.tools.builtin import BuiltIn
+from hostplan.measuring.generators.builtin import BuiltIn
 from hostplan.measuring.own_sql import parse_sql
 address = Address(**{address!r})
 try:
@@ -252,7 +251,8 @@ def test_workers_and_their_statements_end_quietly_with_the_caller(server, tmp_pa
 
 def test_workers_load_neither_qt_nor_numpy():
     modules = ", ".join(
-        f"hostplan.measuring.tools.{m}" for m in ("worker", "mysql_session", "postgresql_session")
+        f"hostplan.measuring.generators.{m}"
+        for m in ("worker", "mysql_session", "postgresql_session")
     )
     program = f"import sys, {modules}; print({{'numpy', 'PySide6'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from hostplan.errors import HostplanError
-from hostplan.measuring.step import Histogram
-from hostplan.measuring.tools.loop import ErrorReply
-from hostplan.measuring.tools.messages import Slice, StepTally
-from hostplan.measuring.tools.mysql_session import ReplyReader
+from hostplan.measuring.generators.loop import ErrorReply
+from hostplan.measuring.generators.messages import Slice, StepTally
+from hostplan.measuring.generators.mysql_session import ReplyReader
+from hostplan.tools.step import Histogram
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hostplan.errors import HostplanError
+from hostplan.measuring.generators.loop import draw
 from hostplan.measuring.own_sql import parse_sql
-from hostplan.measuring.tools.loop import draw
 
 SHOP = """\
 -- weight: 9

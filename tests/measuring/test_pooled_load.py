@@ -10,10 +10,10 @@ from threading import Thread
 import pytest
 
 from hostplan.errors import Cancelled
+from hostplan.measuring.generators.builtin import BuiltIn
+from hostplan.measuring.generators.mysql_session import MysqlSession
 from hostplan.measuring.own_sql import parse_sql
 from hostplan.measuring.servers.connecting import connect
-from hostplan.measuring.tools.builtin import BuiltIn
-from hostplan.measuring.tools.mysql_session import MysqlSession
 from tests.support.pooler import pgbouncer
 from tests.support.quicktests import measured, soon
 from tests.support.servers import address_of, mariadb, postgresql

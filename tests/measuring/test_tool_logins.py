@@ -8,12 +8,13 @@ from threading import Thread
 import pytest
 
 from hostplan.errors import HostplanError
-from hostplan.measuring.scripts import standard_script
+from hostplan.measuring.generators.choosing import make_generator
 from hostplan.measuring.servers.address import Address
 from hostplan.measuring.servers.connecting import connect
-from hostplan.measuring.tools.sysbench import Sysbench
+from hostplan.tools.tool import MysqlTls
+from hostplan.tools.transactions import Between, Script, Transaction, standard_script
 from tests.support.certificates import issue
-from tests.support.quicktests import briefed, measured, soon
+from tests.support.quicktests import measured, only_tls, soon
 from tests.support.servers import HOST, address_of, postgresql, require
 
 TOOLS = ["sysbench", "pgbench"]
@@ -28,10 +29,12 @@ def packet(number, payload):
     return len(payload).to_bytes(3, "little") + bytes([number]) + payload
 
 
-@pytest.mark.parametrize(
-    "request_", [b"mysql_clear_password\0", b"dialog\0\5Password: "], ids=["clear", "dialog"]
-)
-def test_sysbench_sends_no_password_in_clear_text(monkeypatch, request_):
+def point_selects(address):
+    return make_generator("sysbench", address, standard_script("point-select", "t", 9))
+
+
+def heard_by_a_server_without_tls(monkeypatch, request_):
+    """What sysbench sends to one that answers its login with this request."""
     require("sysbench")
     heard = []
 
@@ -43,21 +46,58 @@ def test_sysbench_sends_no_password_in_clear_text(monkeypatch, request_):
                     heard.append(self.request.recv(4096))
 
     monkeypatch.setenv("LIBMYSQL_ENABLE_CLEARTEXT_PLUGIN", "1")
-    monkeypatch.setattr("hostplan.measuring.tools.external.trouble_with", lambda _: None)
+    monkeypatch.setattr("hostplan.measuring.generators.external.trouble_with", lambda _: None)
     with socketserver.TCPServer((HOST, 0), AsksForIt) as server:
         Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        login = {"user": "someone", "password": "open-sesame", "database": "shop"}
+        login = {"user": "someone", "password": "open-sesame", "database": "shop", "tls": "disable"}
         address = Address(family="mysql", host=HOST, port=server.server_address[1], **login)
         with pytest.raises(HostplanError, match="sysbench failed"):
-            Sysbench(address, standard_script("point-select", "t", 9)).run_step(1, 0, 1, id)
+            point_selects(address).run_step(1, 0, 1, id)
         server.shutdown()
-    assert b"someone" in heard[0]
-    assert b"open-sesame" not in b"".join(heard)
+    assert heard
+    return b"".join(heard)
 
 
-def test_sysbench_is_refused_where_hostplan_would_encrypt(mysql_server):
-    with pytest.raises(HostplanError, match="without the TLS that this server offers"):
-        briefed(mysql_server, generator="sysbench")
+@pytest.mark.parametrize(
+    "request_", [b"mysql_clear_password\0", b"dialog\0\5Password: "], ids=["clear", "dialog"]
+)
+def test_sysbench_sends_no_password_in_clear_text(monkeypatch, request_):
+    heard = heard_by_a_server_without_tls(monkeypatch, request_)
+    assert b"someone" in heard
+    assert b"open-sesame" not in heard
+
+
+def test_sysbench_sends_no_login_once_a_server_stops_offering_tls(monkeypatch):
+    tls = MysqlTls("require", "0" * 40)
+    monkeypatch.setattr("hostplan.measuring.generators.logins._mysql_tls", lambda _: tls)
+    assert heard_by_a_server_without_tls(monkeypatch, b"mysql_native_password\0") == b""
+
+
+def test_sysbench_refuses_another_certificate(monkeypatch, mysql_server, tmp_path):
+    issue(tmp_path, HOST)
+    tls = MysqlTls("verify-ca", "0" * 40, str(tmp_path / "ca.pem"))
+    monkeypatch.setattr("hostplan.measuring.generators.logins._mysql_tls", lambda _: tls)
+    with pytest.raises(HostplanError, match=r"sysbench failed.*(SSL|TLS)"):
+        point_selects(address_of(mysql_server)).run_step(1, 0, 1, id)
+
+
+def test_sysbench_encrypts_where_hostplan_does(workspace, mysql_server):
+    with only_tls(mysql_server):
+        outcome = measured(
+            workspace, mysql_server, generator="sysbench", workload="read-write", connections=(2,)
+        )
+    assert (outcome.ending, len(outcome.runs)) == ("finished", 1), outcome.warnings
+
+
+@pytest.mark.parametrize("tls", ["disable", "require"])
+def test_sysbench_counts_failed_statements_with_or_without_tls(mysql_server, tls):
+    # One draw in ten makes the subquery give two rows.
+    risky = "SELECT (SELECT 1 UNION SELECT 2 FROM DUAL WHERE {0} = 1)"
+    script = Script("risky", (Transaction((risky,), (Between(1, 10),)),), allow_writes=False)
+    generator = make_generator("sysbench", address_of(mysql_server, tls=tls), script)
+    step = generator.run_step(2, 1, 1, id)
+    assert step.error_share == pytest.approx(0.1, abs=0.04)
+    assert "more than 1 row" in step.first_error
 
 
 @pytest.mark.parametrize("generator", TOOLS)

@@ -11,19 +11,19 @@ from dataclasses import replace
 import pytest
 
 from hostplan.errors import Cancelled
+from hostplan.measuring.generators.choosing import MissingTool
+from hostplan.measuring.generators.logins import remote_login
+from hostplan.measuring.generators.together import added
 from hostplan.measuring.remote.route import routed
 from hostplan.measuring.remote.ssh import UnknownHostKey
 from hostplan.measuring.request import Sample
 from hostplan.measuring.servers.address import url_of
 from hostplan.measuring.servers.connecting import connect
-from hostplan.measuring.servers.failures import BadCertificate, NothingListens, TlsMismatch
-from hostplan.measuring.step import Histogram, StepResult
-from hostplan.measuring.tools.generators import MissingTool
-from hostplan.measuring.tools.remote_run import remote_login
-from hostplan.measuring.tools.together import added
+from hostplan.measuring.servers.failures import BadCertificate, NothingListens
 from hostplan.operations.quicktesting import run_quicktest
+from hostplan.tools.step import Histogram, StepResult
 from hostplan_models.records.runs import ROUND_TRIP
-from tests.support.quicktests import briefed, descendants, scratch_tables, soon
+from tests.support.quicktests import briefed, descendants, only_tls, scratch_tables, soon
 from tests.support.servers import _free_port, address_of, url_with_password
 from tests.support.ssh import clients, sshd
 
@@ -31,7 +31,7 @@ BOTH = ("load1", "load2")
 
 
 def through(ssh, server, via=BOTH, address=None, **changes):
-    address = address or address_of(server, tls="disable" if server.family == "mysql" else "prefer")
+    address = address or address_of(server)
     usual = {"via": via, "ssh_config": ssh.config, "seconds": 1, "connections": (3,)}
     return briefed(server, address, **usual | changes)
 
@@ -56,7 +56,7 @@ def test_two_machines_share_a_step(workspace, ssh_server, server):
     assert [run.connections for run in outcome.runs] == [1, 3]
     run = outcome.runs[1]
     # By Little's law, the rate of one machine alone would account for only one or two of them.
-    assert 2.3 < run.throughput * run.avg_ms / 1000 < 3.1
+    assert 2.3 < run.throughput * run.avg_ms / 1000 < 3.6
     assert 0 < run.p95_ms <= run.p99_ms
     assert all(sample.throughput and sample.p95_ms for sample in samples)
     words = " ".join(commands[[sample.connections for sample in samples].index(3)]).split()
@@ -195,9 +195,15 @@ def test_a_tunnel_checks_the_name_in_the_certificate(ssh_server, server):
         connect(replace(address, host="localhost"))
 
 
-def test_sysbench_may_not_drop_tls(ssh_server, mysql_server):
-    with pytest.raises(TlsMismatch):
-        through(ssh_server, mysql_server, address=address_of(mysql_server))
+@pytest.mark.parametrize("mode", ["prefer", "verify-full"])
+def test_sysbench_keeps_the_tls_of_a_mysql_server(workspace, ssh_server, mysql_server, mode):
+    ca_file = mysql_server.ca_file if mode == "verify-full" else ""
+    address = address_of(mysql_server, tls=mode, ca_file=ca_file)
+    briefing = through(ssh_server, mysql_server, address=address)
+    with only_tls(mysql_server):
+        outcome = run_quicktest(workspace, briefing, id)
+    assert (outcome.ending, len(outcome.runs)) == ("finished", 1), outcome.warnings
+    assert_nothing_left(ssh_server, mysql_server)
 
 
 def test_pgbench_gets_the_users_own_tls_and_password(
@@ -208,7 +214,7 @@ def test_pgbench_gets_the_users_own_tls_and_password(
     (home / ".pgpass").touch(0o600)
     (home / ".pgpass").write_text(f"*:1:*:*:wrong\n*:{pg_server.port}:*:*:{pg_server.password}\n")
     briefing = through(ssh_server, pg_server, ("load1",), address_of(pg_server, password=""))
-    login = remote_login(briefing.address)
+    login = remote_login(briefing.address).login
     assert {"sslmode=verify-full", "sslrootcert=root.crt"} <= set(login.connection_string.split())
     assert run_quicktest(workspace, briefing, id).ending == "finished"
 

@@ -1,11 +1,11 @@
 import pytest
 
-from hostplan.importing.results import Batch
 from hostplan.library.imports import Import
 from hostplan.operations.editing import Relabelling, exclude_runs, relabel_runs
 from hostplan.operations.importing import store_batch
 from hostplan.operations.workspace import Workspace
-from hostplan.workloads import described
+from hostplan.reading.results import Batch
+from hostplan.tools.workloads import described
 from hostplan_models.records import Run, Setup, Workload
 from tests.support.shop import import_text
 

@@ -10,13 +10,14 @@ from hostplan.cli.root import hostplan as root
 from hostplan.library.imports import Import, add_import
 from hostplan.library.runs import add_runs
 from hostplan.operations.advised import advised_requests
-from hostplan.workloads import described
+from hostplan.tools.workloads import described
 from hostplan_models.records import Code, Host, Resource, ResourceUse, Run, Setup
 from hostplan_models.records.runs import ROUND_TRIP, SHARED_CORES
 from tests.support.plans import advice_for
 
 OWN = "read-write (quick-test, 100000 rows, sysbench)"
 FOREIGN = "shop (oltp_read_write, tables 8)"
+STOCK = "shop (oltp_read_write, table-size 100000, tables 8)"
 FULL = ResourceUse(cpu=1.0, generator_cpu=0.0)
 POOL = (("innodb_buffer_pool_size", "4G"),)
 
@@ -52,6 +53,7 @@ def capacity(workspace, label, **inputs):
         (ResourceUse(0.3, 0, iops=2900), Resource.IOPS),
         (ResourceUse(0.3, 0, io_wait=0.4), Resource.IOPS),
         (ResourceUse(0.3, 0, network_gbit=1), Resource.NETWORK),
+        (ResourceUse(0.3, 0.1, network_gbit=2, io_wait=0.4), Resource.IOPS),
         (ResourceUse(0.3, 0.1, network_gbit=0.5), None),
     ],
 )
@@ -104,10 +106,12 @@ def test_open_needs_come_from_the_runs(workspace):
     assert Code.NEEDS_FROM_RUNS in {f.code for f in advice_for(workspace, throughput=1000).warnings}
 
 
-def test_load_from_the_same_machine_shows_no_network_need(workspace):
-    use = ResourceUse(1.0, 0.2, iops=900, network_gbit=1e-5)
+@pytest.mark.parametrize(("gbit", "needs"), [(None, ()), (0.9, (Resource.NETWORK,))])
+def test_load_from_the_same_machine_shows_the_traffic_that_was_counted(workspace, gbit, needs):
+    use = ResourceUse(1.0, 0.2, iops=900, network_gbit=gbit)
     store_runs(workspace, sweep("m5.xlarge", 3000, use=use, flags=(SHARED_CORES,)))
-    assert set(advice_for(workspace, throughput=1000).plan.requirement.from_runs) == {Resource.IOPS}
+    found = advice_for(workspace, throughput=1000).plan.requirement.from_runs
+    assert set(found) == {Resource.IOPS, *needs}
 
 
 def advised(workspace, workload):
@@ -120,7 +124,7 @@ def advised(workspace, workload):
 
 def test_the_plans_own_workload_makes_the_host_measured(workspace):
     ask, request, before = advised(workspace, OWN)
-    assert (request.beside, request.is_managed, request.tuning) == ("", False, ())
+    assert (request.beside, request.is_quicktest, request.tuning) == ("", False, ())
     assert f"{request.workload} (quick-test, {request.rows} rows, {request.generator})" == OWN
     store_runs(workspace, sweep(request.host, 9000))
     after = candidate(ask(), request.host)
@@ -128,6 +132,16 @@ def test_the_plans_own_workload_makes_the_host_measured(workspace):
     assert after.capacity.value == approx(9000, rel=0.03)
     assert Code.MEASURED_OTHERWISE not in {note.code for note in after.notes}
     assert ask().plan.winner.label == request.host
+
+
+def test_a_tools_own_workload_needs_no_second_machine(workspace, hostplan):
+    ask, request, before = advised(workspace, STOCK)
+    assert (request.repeated.name, request.beside, request.is_quicktest) == (STOCK, "", False)
+    plan = hostplan("recommend", "--throughput", 4000, "--provider", "aws")
+    [command] = plan["next_benchmarks"]["benchmarks"][0]["commands"]
+    assert f"--workload={STOCK}" in shlex.split(command)
+    store_runs(workspace, sweep(request.host, 9000, STOCK))
+    assert before.is_estimate and not candidate(ask(), request.host).capacity.is_estimate
 
 
 def test_another_workload_gives_a_ratio_as_an_estimate(workspace, hostplan):
@@ -163,6 +177,7 @@ def test_an_unfair_pair_gives_no_ratio(workspace, unfair):
         ("", FOREIGN, ["benchmark"]),
         ("db.", OWN, ["quicktest"]),
         ("db.", FOREIGN, ["quicktest"] * 2),
+        ("db.", STOCK, ["quicktest"] * 2),
     ],
 )
 def test_the_advised_commands_are_understood(workspace, hostplan, prefix, workload, commands):

@@ -2,6 +2,7 @@
 
 import subprocess
 import time
+from contextlib import contextmanager
 
 from hostplan.errors import silent
 from hostplan.measuring.request import Request
@@ -44,3 +45,12 @@ def soon(condition, seconds=10):
     while not (result := condition()) and time.monotonic() < deadline:
         time.sleep(0.03)
     return result
+
+
+@contextmanager
+def only_tls(mysql_server):
+    mysql_server.sql("SET GLOBAL require_secure_transport = ON")
+    try:
+        yield
+    finally:
+        mysql_server.sql("SET GLOBAL require_secure_transport = OFF")

@@ -1,8 +1,8 @@
 """Made-up benchmarks and prices whose answers can be worked out by hand."""
 
-from hostplan.importing.documents import Document
-from hostplan.importing.results import ImportOptions
 from hostplan.operations.importing import import_name, read_files, store_batch
+from hostplan.reading.documents import Document
+from hostplan.reading.results import ImportOptions
 
 CONNECTIONS = (1, 4, 8, 16, 32, 64, 128)
 MARKUP = "big <i>&"

@@ -7,8 +7,8 @@ from typing import Any
 from openpyxl import Workbook
 
 from hostplan.importing.batch import read_batch
-from hostplan.importing.documents import Document
-from hostplan.importing.results import Batch, ImportOptions
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Batch, ImportOptions
 
 
 def imported(content: str | bytes, **options: Any) -> Batch:

@@ -1,8 +1,8 @@
 """Imports a log that is given as text."""
 
 from hostplan.importing.batch import read_batch
-from hostplan.importing.documents import Document
-from hostplan.importing.results import Batch, ImportOptions
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Batch, ImportOptions
 from hostplan_models.records import Run
 
 UNSTATED = 999

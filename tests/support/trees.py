@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from hostplan.importing.results import ImportOptions
 from hostplan.operations.importing import read_files
+from hostplan.reading.results import ImportOptions
 
 LOGS = Path(__file__).parents[1] / "importing" / "sysbench_logs"
 

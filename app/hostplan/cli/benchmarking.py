@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import click
 
@@ -10,14 +10,16 @@ from hostplan.cli.common import Call, command, confirm, table, warn
 from hostplan.cli.measuring import answer_sweep, quicktest, signals_cancel
 from hostplan.importing.tuning import parse_tuning
 from hostplan.measuring.campaign.request import ENGINES
-from hostplan.measuring.request import Sample, SweepOutcome, Workload
+from hostplan.measuring.request import Sample, SweepOutcome
 from hostplan.operations.campaigns import (
     CampaignRequest,
     brief_campaign,
     campaign_script,
     run_campaign,
+    with_workload,
 )
 from hostplan.phrases import count, number, percent, rate
+from hostplan.tools.known import TOOLS
 from hostplan.wording.sheet import Column, Sheet
 from hostplan_models.records import Run
 from hostplan_models.records.runs import ResourceUse, differing_names, tuning_text
@@ -61,9 +63,15 @@ def _varied(
 )
 @click.option(
     "--workload",
-    type=click.Choice([name for name in get_args(Workload) if name != "custom"]),
     default=CampaignRequest.workload,
     show_default=True,
+    metavar="NAME",
+    help="point-select, read-only, read-write, or one in the library.",
+)
+@click.option(
+    "--generator",
+    type=click.Choice([*TOOLS], case_sensitive=False),
+    help="By default pgbench for PostgreSQL, and otherwise sysbench.",
 )
 @click.option("--set", "tuning", multiple=True, metavar="KEY=VALUE", help="A server setting.")
 @click.option(
@@ -76,17 +84,17 @@ def _varied(
     type=click.Path(dir_okay=False, path_type=Path),
     help="Run nothing: write the work as a script, for a machine that ssh cannot reach.",
 )
-def benchmark(call: Call, script: Path | None, yes: bool, **options: Any) -> int:
+def benchmark(call: Call, script: Path | None, workload: str, yes: bool, **options: Any) -> int:
     """Start a throw-away server on each machine, and save what it sustains as runs.
 
     Works through your ssh. Says what it will install and run, and asks first. The same command
     resumes a benchmark that was interrupted.
 
-    The sweep's options are as for quicktest, but with at most 1,024 connections and one --via.
-    --script takes the place of the machines.
+    The sweep's options are as for quicktest, but with at most 1,024 connections. A workload in the
+    library sets the generator and the data itself. --script takes the place of the machines.
     """
     options["tuning"] = parse_tuning(";".join(options["tuning"]))
-    request = CampaignRequest(**options)
+    request = with_workload(call.workspace, CampaignRequest(**options), workload)
     if bool(script) == bool(request.machines):
         raise click.UsageError("Give either the machines, or --script FILE.")
     if script:

@@ -113,9 +113,9 @@ def read_load(
 
 
 def _history(path: Path, answers: dict[str, str], vcpus: Callable[[], float | None]) -> LoadHistory:
-    from hostplan.importing.documents import find_documents
     from hostplan.importing.load import read_history
-    from hostplan.importing.results import Unreadable
+    from hostplan.reading.documents import find_documents
+    from hostplan.reading.results import Unreadable
 
     documents, problems = find_documents([path])
     if problems:

@@ -11,12 +11,12 @@ import click
 
 from hostplan.cli.common import Call, command, table, warn
 from hostplan.importing.benchmarks.run_table import ROLES
-from hostplan.importing.documents import Document
 from hostplan.importing.paths import AUTO
-from hostplan.importing.results import Batch, ImportOptions, Problem, Question
 from hostplan.importing.tuning import parse_tuning
 from hostplan.operations.importing import ImportSummary, import_name, read_files, store_batch
 from hostplan.phrases import count, rate_unit
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Batch, ImportOptions, Problem, Question
 from hostplan.wording.inventory import (
     database_document,
     inventory_sheet,

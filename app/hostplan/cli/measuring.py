@@ -16,7 +16,7 @@ from hostplan.cli.common import Call, command, confirm, table, warn
 from hostplan.errors import Cancelled, HostplanError, Progress
 from hostplan.importing.tuning import parse_tuning
 from hostplan.measuring.remote.route import routed
-from hostplan.measuring.request import Generator, Request, Sample, SweepOutcome, Workload
+from hostplan.measuring.request import Generator, Request, Sample, SweepOutcome
 from hostplan.measuring.servers import observing
 from hostplan.measuring.servers.address import Address, TlsMode, parse_url
 from hostplan.measuring.servers.connecting import connect
@@ -25,6 +25,7 @@ from hostplan.measuring.servers.observing import Observation
 from hostplan.operations import quicktesting
 from hostplan.operations.servers import saved_servers, with_password
 from hostplan.phrases import count, listing, number, rate
+from hostplan.tools.transactions import ScriptName
 from hostplan.wording.observation import observation_facts
 from hostplan.wording.records_json import run_document
 from hostplan.wording.sheet import Column, Sheet
@@ -141,7 +142,7 @@ def _counts(_context: click.Context, _parameter: click.Parameter, text: str) -> 
 @click.option("--host", default="", metavar="NAME", help="The host that the runs are saved for.")
 @click.option(
     "--workload",
-    type=click.Choice(get_args(Workload), case_sensitive=False),
+    type=click.Choice(get_args(ScriptName), case_sensitive=False),
     help="By default point-select, or custom with --sql.",
 )
 @click.option(

@@ -8,11 +8,11 @@ import click
 
 from hostplan.cli.common import Call, command, table
 from hostplan.errors import HostplanError
-from hostplan.importing.documents import Document, find_documents
 from hostplan.importing.points import read_points
 from hostplan.operations.planning import choose_study
 from hostplan.operations.predicting import Prediction, predict
 from hostplan.phrases import number
+from hostplan.reading.documents import Document, find_documents
 from hostplan.wording.findings import finding_text
 from hostplan.wording.record_sheets import curves_sheet, self_check
 from hostplan.wording.records_json import Json, setup_document

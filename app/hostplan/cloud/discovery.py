@@ -13,8 +13,8 @@ from hostplan.cloud.search import Found, Instance, Search, ec2_queries, rds_quer
 from hostplan.cloud.session import AwsError, BadCredentials, pages, sign_in
 from hostplan.errors import HostplanError, Progress
 from hostplan.importing.inventory.rds import Reply, databases_of
-from hostplan.importing.results import Problem
 from hostplan.phrases import listing
+from hostplan.reading.results import Problem
 from hostplan_models.records.databases import Database
 
 _MOST_FILTER_VALUES = 200

@@ -12,12 +12,12 @@ from urllib.parse import quote, urlencode
 from hostplan.cloud.parts import AZURE, ECB, SOURCES
 from hostplan.cloud.web import Site, not_prices, open_site
 from hostplan.errors import HostplanError, Progress
-from hostplan.importing.documents import Document
 from hostplan.importing.labels import label_prices
 from hostplan.importing.prices import azure, cherry, ecb, hetzner, ovh, scaleway, vultr
 from hostplan.importing.prices.feeds import dig
-from hostplan.importing.results import Batch, Parsed, Problem, Unreadable
 from hostplan.importing.soundness import sound
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Batch, Parsed, Problem, Unreadable
 from hostplan_models.records import Rate
 
 _ECB_SITE = "https://www.ecb.europa.eu"

@@ -15,8 +15,8 @@ from hostplan.cloud.session import AwsError, BadCredentials, Denied, Unreachable
 from hostplan.errors import Progress
 from hostplan.importing.load.resources import measure_of, resource_histories
 from hostplan.importing.load.series import Samples, Series
-from hostplan.importing.results import Problem
 from hostplan.phrases import listing
+from hostplan.reading.results import Problem
 from hostplan_models.records.databases import History, Metric
 from hostplan_models.usage import DAY
 

@@ -27,15 +27,15 @@ from hostplan.cloud.session import (
 )
 from hostplan.cloud.web import CHUNK_BYTES, Download, http_client, not_prices, open_site
 from hostplan.errors import Progress
-from hostplan.importing.documents import Document
 from hostplan.importing.labels import label_prices
 from hostplan.importing.prices.aws import offer_csv
 from hostplan.importing.prices.aws.offer_json import read_products
 from hostplan.importing.prices.aws.replies import read_spot
 from hostplan.importing.prices.aws.savings_plans import read_savings_plans
 from hostplan.importing.prices.feeds import dig
-from hostplan.importing.results import Batch, Parsed, Problem, Unreadable
 from hostplan.importing.soundness import sound
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Batch, Parsed, Problem, Unreadable
 
 SPOT_SOURCE = "AWS spot prices"
 

@@ -13,7 +13,7 @@ from botocore.awsrequest import AWSRequest
 from hostplan.cloud.session import explained
 from hostplan.cloud.web import CHUNK_BYTES, Download, http_client
 from hostplan.errors import HostplanError, Progress
-from hostplan.importing.documents import MEGABYTE
+from hostplan.reading.documents import MEGABYTE
 from hostplan_models.arrays import Floats
 
 _MOST_MEGABYTES = 200

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hostplan.importing.results import Problem
+from hostplan.reading.results import Problem
 from hostplan_models.records.databases import Database
 from hostplan_models.records.offers import AURORA
 

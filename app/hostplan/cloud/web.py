@@ -16,7 +16,7 @@ from botocore.utils import get_environ_proxies
 
 from hostplan.cloud.session import CONNECT_TIMEOUT_S, READ_TIMEOUT_S, explained
 from hostplan.errors import HostplanError, Progress
-from hostplan.importing.documents import MEGABYTE
+from hostplan.reading.documents import MEGABYTE
 
 CHUNK_BYTES = 256 * 1024
 MOST_REQUESTS = 500

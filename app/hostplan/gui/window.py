@@ -222,7 +222,7 @@ class Window(QMainWindow):
             self.library.open(self._own_library(), then=self._open_benchmark)
 
     def _run_advised(self, advised: AdvisedRequest) -> None:
-        if advised.is_managed:
+        if advised.is_quicktest:
             self.show_page(self.quicktest)
             self._stack.quicktest.begin_for(advised)
         else:

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import IO, Any, BinaryIO
 
-from hostplan.importing.documents import (
+from hostplan.reading.documents import (
     MEGABYTE,
     MOST_FILES,
     MOST_HELD_BYTES,
@@ -23,7 +23,7 @@ from hostplan.importing.documents import (
     is_hidden,
     shown,
 )
-from hostplan.importing.results import Problem, Unreadable
+from hostplan.reading.results import Problem, Unreadable
 
 MOST_NESTING = 3
 """A compressed tar counts as one level."""

@@ -12,14 +12,19 @@ from hostplan.errors import Progress, silent
 from hostplan.importing import formats, settings_files
 from hostplan.importing.archives import unpacked
 from hostplan.importing.clients import combine_clients
-from hostplan.importing.documents import Document, find_documents
 from hostplan.importing.doubts import mark_throttled, settle_repeats
 from hostplan.importing.labels import Labeller, filled, label_prices
 from hostplan.importing.load import is_history
 from hostplan.importing.load.fleet import file_series, matched_histories
 from hostplan.importing.load.series import Series
 from hostplan.importing.paths import AUTO, Labels, Pattern, Place, place_of
-from hostplan.importing.results import (
+from hostplan.importing.settings_files import FolderSettings, layered
+from hostplan.importing.soundness import MOST_CONNECTIONS, printable
+from hostplan.importing.suggestions import HostGuesser, suggest_pattern
+from hostplan.importing.tuning import merge_tuning
+from hostplan.phrases import listing
+from hostplan.reading.documents import Document, find_documents
+from hostplan.reading.results import (
     Batch,
     ImportOptions,
     Parsed,
@@ -28,12 +33,7 @@ from hostplan.importing.results import (
     ServerSettings,
     Unreadable,
 )
-from hostplan.importing.settings_files import FolderSettings, layered
-from hostplan.importing.soundness import MOST_CONNECTIONS, printable
-from hostplan.importing.spellings import currency_code, engine_and_version
-from hostplan.importing.suggestions import HostGuesser, suggest_pattern
-from hostplan.importing.tuning import merge_tuning
-from hostplan.phrases import listing
+from hostplan.reading.spellings import currency_code, engine_and_version
 from hostplan_models.records import Run, Setup, Tuning, differing_names
 from hostplan_models.records.databases import Database
 

@@ -7,8 +7,8 @@ from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from hostplan.importing.results import Unreadable
-from hostplan.importing.spellings import COMMON_CURRENCIES, currencies_meant
+from hostplan.reading.results import Unreadable
+from hostplan.reading.spellings import COMMON_CURRENCIES, currencies_meant
 from hostplan_models.records import HOURS_PER_MONTH
 
 _SHAPES = {

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from hostplan.errors import HostplanError
 from hostplan.importing.paths import Labels
-from hostplan.importing.results import Problem
 from hostplan.phrases import count, listing, number
+from hostplan.reading.results import Problem
 from hostplan_models.records import Run, Setup, Source
 
 MISSING_CLIENT = "client missing"

@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 
-from hostplan.importing.benchmarks.quality import RATE_LIMITED
-from hostplan.importing.results import ImportOptions, Problem, Question
 from hostplan.importing.tuning import merge_tuning
 from hostplan.phrases import number
+from hostplan.reading.quality import RATE_LIMITED
+from hostplan.reading.results import ImportOptions, Problem, Question
 from hostplan_models.records import Run, Setup
 
 _MOST_RATIO = 4

@@ -8,23 +8,15 @@ from types import ModuleType
 from typing import NamedTuple
 
 from hostplan.importing import settings_files
-from hostplan.importing.benchmarks import (
-    benchbase,
-    campaign,
-    clickhouse,
-    clickhouse_client,
-    go_tpc,
-    go_ycsb,
-    hammerdb,
-    pgbench,
-    sysbench,
-    ycsb,
-)
-from hostplan.importing.benchmarks.ownership import streams
-from hostplan.importing.documents import MEGABYTE, Document
-from hostplan.importing.results import ImportOptions, Parsed, Problem, Unreadable
+from hostplan.importing.benchmarks import campaign
 from hostplan.importing.soundness import sound
 from hostplan.importing.tables.reader import sheets_left
+from hostplan.reading.documents import MEGABYTE, Document
+from hostplan.reading.ownership import streams
+from hostplan.reading.results import ImportOptions, Parsed, Problem, Unreadable
+from hostplan.tools import benchbase, clickhouse, clickhouse_client, go_tpc, go_ycsb, hammerdb, ycsb
+from hostplan.tools.pgbench import log as pgbench
+from hostplan.tools.sysbench import log as sysbench
 
 
 class Format(NamedTuple):

@@ -9,11 +9,11 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from hostplan.importing.paths import Labels
-from hostplan.importing.results import Problem, Reading
-from hostplan.importing.spellings import SIGNS, engine_and_version
 from hostplan.importing.tuning import merge_tuning
 from hostplan.phrases import count
-from hostplan.workloads import described, workload
+from hostplan.reading.results import Problem, Reading
+from hostplan.reading.spellings import SIGNS, engine_and_version
+from hostplan.tools.workloads import described, workload
 from hostplan_models.records import UNNAMED_WORKLOAD, Offer, Run, Setup, StoragePrice, Workload
 
 Price = TypeVar("Price", Offer, StoragePrice)
@@ -143,7 +143,7 @@ def _setup(
     labels = filled(Labels._make((*stated[:-1], None, stated[-1])), given)
     title = labels.workload or guessed_name or UNNAMED_WORKLOAD
     name = f"{title} ({', '.join(details)})" if details else title
-    if tool and details:
+    if tool and (details or script):
         ran = workload(tool, script, parameters, name=name, title=title)
     else:
         # A table, or a log that does not say what it ran: the name is all there is.

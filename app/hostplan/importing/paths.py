@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from hostplan.importing.documents import shown
-from hostplan.importing.results import Unreadable
-from hostplan.importing.spellings import engine_and_version
 from hostplan.importing.tuning import merge_tuning, setting_name
+from hostplan.reading.documents import shown
+from hostplan.reading.results import Unreadable
+from hostplan.reading.spellings import engine_and_version
 from hostplan_models.records import Tuning
 
 Place = tuple[str, ...]

@@ -3,11 +3,11 @@
 from hostplan.errors import HostplanError
 from hostplan.importing.benchmarks.run_table.headings import CONNECTIONS, SETUP_COLUMNS
 from hostplan.importing.benchmarks.run_table.readings import read_setup
-from hostplan.importing.documents import MEGABYTE, Document
-from hostplan.importing.results import Problem, Unreadable
 from hostplan.importing.tables.grid import HOST, Layout
 from hostplan.importing.tables.reader import read_tables
 from hostplan.importing.tables.table import Record
+from hostplan.reading.documents import MEGABYTE, Document
+from hostplan.reading.results import Problem, Unreadable
 from hostplan_models.records import Setup
 
 _LAYOUT = Layout(SETUP_COLUMNS, needs=((HOST,), (CONNECTIONS,)))

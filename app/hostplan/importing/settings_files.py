@@ -6,9 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from hostplan.importing.documents import MEGABYTE, Document
 from hostplan.importing.paths import Place
-from hostplan.importing.results import Parsed, Problem, ServerSettings, Unreadable
 from hostplan.importing.tables.textual import csv_row
 from hostplan.importing.tuning import (
     DEFAULTS,
@@ -20,6 +18,8 @@ from hostplan.importing.tuning import (
     with_unit,
 )
 from hostplan.phrases import listing
+from hostplan.reading.documents import MEGABYTE, Document
+from hostplan.reading.results import Parsed, Problem, ServerSettings, Unreadable
 
 # The lines of a `my.cnf`, as MySQL and MariaDB read them. A `postgresql.conf` fits too.
 

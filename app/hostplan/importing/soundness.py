@@ -4,8 +4,8 @@ from dataclasses import replace
 from datetime import date, timedelta
 from typing import TypeVar
 
-from hostplan.importing.documents import shown
-from hostplan.importing.results import Parsed, Problem, Reading, Unreadable
+from hostplan.reading.documents import shown
+from hostplan.reading.results import Parsed, Problem, Reading, Unreadable
 from hostplan_models.records import Host, Offer, Source, StoragePrice
 
 Checked = TypeVar("Checked", Reading, Offer, StoragePrice, Host)

@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 
 from hostplan.importing.paths import TEXT_ENDING, Place, starts
-from hostplan.importing.spellings import squash
 from hostplan.importing.tuning import setting_name
+from hostplan.reading.spellings import squash
 from hostplan_models.hostindex import HostIndex
 from hostplan_models.records import Host
 

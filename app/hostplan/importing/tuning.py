@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from functools import lru_cache
 
-from hostplan.importing.results import ServerSettings, Unreadable
+from hostplan.reading.results import ServerSettings, Unreadable
 from hostplan_models.records import Tuning
 
 MYSQL = "mysql"

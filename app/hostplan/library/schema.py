@@ -6,7 +6,7 @@ removed it, and the `live_` views show those that exist at `state.head`. Undo mo
 
 import json
 
-from hostplan.workloads import described
+from hostplan.tools.workloads import described
 from hostplan_models.records import Workload
 
 APPLICATION_ID = int.from_bytes(b"HPLN")

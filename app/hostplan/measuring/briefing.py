@@ -8,17 +8,20 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from hostplan.errors import HostplanError, Progress, silent
+from hostplan.measuring.generators.choosing import check_generator, remote_generator
 from hostplan.measuring.own_sql import parse_sql
 from hostplan.measuring.remote.route import FAR_MS, round_trip_ms, routed, travel_ms
 from hostplan.measuring.request import Request
 from hostplan.measuring.scratch import find_leftovers, new_table_name
-from hostplan.measuring.scripts import Script, standard_script
 from hostplan.measuring.servers.address import Address
 from hostplan.measuring.servers.connecting import Session, connect, resolved
 from hostplan.measuring.servers.failures import place
 from hostplan.measuring.servers.observing import Observation, observe
-from hostplan.measuring.tools.generators import check_generator, remote_generator
 from hostplan.phrases import count, listing, number
+from hostplan.tools.known import TOOLS
+from hostplan.tools.transactions import ROW_BYTES, Script, standard_script
+from hostplan.tools.workloads import quick_test
+from hostplan_models.records import Workload
 
 _SYSTEM_DATABASES = ("information_schema", "mysql", "performance_schema", "sys")
 _MEANT_FOR_TESTS = ("hostplan", "sbtest", "test")
@@ -91,7 +94,6 @@ MOST_CONNECTIONS = 4096
 _MOST_DOUBLED = 1024
 _MOST_STEPS = 100
 _LOOK_S = 0.5
-_ROW_BYTES = 250
 _BUSY_CONNECTIONS, _BUSY_RATE = 2, 50
 _WORKLOADS = {
     "point-select": "reads one row by its key",
@@ -120,6 +122,11 @@ class Briefing:
     round_trip_ms: float | None = None
     """From this computer, if it sends the load."""
 
+    @property
+    def workload(self) -> Workload:
+        rows = self.request.rows if self.table else None
+        return quick_test(self.script.name, rows, self.request.generator)
+
 
 def brief(address: Address, request: Request, progress: Progress = silent) -> Briefing:
     request = checked(request)
@@ -144,7 +151,7 @@ def brief(address: Address, request: Request, progress: Progress = silent) -> Br
         request=request,
         script=script,
         table=table,
-        counts=_counts(request, seen, table),
+        counts=fitting_counts(request, seen, holds_lock=bool(table)),
         observation=seen,
         leftovers=find_leftovers(target.address),
         round_trip_ms=None if request.via else round_trip_ms(target.address),
@@ -199,10 +206,10 @@ def _refuse_writes(seen: Observation, table: str, script: Script) -> None:
         raise HostplanError("The server is read-only. Test a writable one, or do not allow writes.")
 
 
-def _counts(request: Request, seen: Observation, table: str) -> tuple[int, ...]:
+def fitting_counts(request: Request, seen: Observation, *, holds_lock: bool) -> tuple[int, ...]:
     room = _most(request)
     if seen.free_connections is not None:
-        room = seen.free_connections - bool(table)  # The table's lock takes one.
+        room = seen.free_connections - holds_lock  # The table's lock takes one.
     if room < 1:
         raise HostplanError(
             "The server has too few free connections for a test. Close some, or raise the limit."
@@ -252,8 +259,8 @@ def _sentences(briefing: Briefing, target: Target) -> Iterator[str]:
 
 
 def _overrun_s(request: Request) -> int:
-    """pgbench counts connecting as part of its time, and gets a whole second more for that."""
-    return int(request.generator == "pgbench")
+    """A tool that counts connecting as part of its time gets a whole second more for that."""
+    return int(request.generator in TOOLS and TOOLS[request.generator].counts_connecting)
 
 
 def _risks(briefing: Briefing) -> Iterator[str]:
@@ -303,13 +310,11 @@ def _distortions(briefing: Briefing, target: Target) -> Iterator[str]:
             "The server seems to be on this computer. If so, the generator takes CPU from it, and "
             "no network is measured. For figures to plan from, test from a nearby machine."
         )
-    if briefing.table and request.rows * _ROW_BYTES < _cache_bytes(seen):
+    if briefing.table and request.rows * ROW_BYTES < _cache_bytes(seen):
         yield (
             f"The table ({_table_size(request)}) fits in the server's cache, so the test measures "
             "no reads from disk. If your data does not fit, use more rows."
         )
-    if request.generator == "sysbench" and briefing.address.family == "mysql" and seen.is_encrypted:
-        yield "sysbench connects without TLS, although the server offers it."
 
 
 def _cache_bytes(seen: Observation) -> int:
@@ -320,7 +325,7 @@ def _cache_bytes(seen: Observation) -> int:
 
 
 def _table_size(request: Request) -> str:
-    mib = request.rows * _ROW_BYTES / 2**20
+    mib = request.rows * ROW_BYTES / 2**20
     return f"{number(mib, 2)} MiB" if mib < 1000 else f"{number(mib / 1024, 2)} GiB"
 
 

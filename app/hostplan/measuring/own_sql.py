@@ -7,9 +7,9 @@ from itertools import combinations
 from typing import NamedTuple
 
 from hostplan.errors import HostplanError
-from hostplan.measuring.scripts import Between, Plus, Script, Transaction, Value
 from hostplan.measuring.servers.address import Family
 from hostplan.measuring.sql_guard import objection
+from hostplan.tools.transactions import Between, Plus, Script, Transaction, Value
 
 _MAX_CHARACTERS = 1_000_000
 _MOST_VERSIONS = 3

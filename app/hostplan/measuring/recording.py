@@ -1,25 +1,23 @@
 """A test's steps as runs, each with an excerpt that says how it was measured."""
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from hostplan.importing.benchmarks.quality import judged
+from hostplan.importing.benchmarks.steps import step_lines, step_reading
 from hostplan.importing.labels import Labeller
 from hostplan.importing.paths import Labels
-from hostplan.importing.results import Reading, ServerSettings
 from hostplan.importing.tuning import DEFAULTS, merge_tuning, server_settings
-from hostplan.measuring.briefing import Briefing
-from hostplan.measuring.remote.route import decides
+from hostplan.measuring.request import Request
 from hostplan.measuring.servers.address import Address
 from hostplan.measuring.servers.connecting import connect
 from hostplan.measuring.servers.probes import MysqlProbe, PostgresqlProbe
-from hostplan.measuring.step import StepResult
-from hostplan.phrases import count, listing, percent
-from hostplan.workloads import QUICK_TEST
-from hostplan_models.records import Run, Source, Tuning
-from hostplan_models.records.runs import CLIENT_BOUND, ROUND_TRIP, SHARED_CORES
+from hostplan.phrases import count, listing
+from hostplan.reading.results import ServerSettings
+from hostplan.tools.step import StepResult
+from hostplan_models.records import Run, Source, Tuning, Workload
+from hostplan_models.records.runs import CLIENT_BOUND
 
 SOURCE = "Quick-test"
 _OTHERS = "other settings: "
@@ -72,54 +70,21 @@ def changed_others(settings: ServerSettings, test: EarlierTest) -> list[str]:
     return [name for name, value in settings.rest if before.get(name, value) != value]
 
 
-def workload_name(briefing: Briefing) -> str:
-    return f"{briefing.script.name} ({', '.join(_details(briefing))})"
-
-
-def _details(briefing: Briefing) -> tuple[str, ...]:
-    rows = [f"{briefing.request.rows} rows"] if briefing.table else []
-    return QUICK_TEST, *rows, briefing.request.generator
-
-
-def _parameters(briefing: Briefing) -> tuple[tuple[str, str], ...]:
-    rows = [("rows", str(briefing.request.rows))] if briefing.table else []
-    return *rows, ("generator", briefing.request.generator)
-
-
 class Recording:
-    def __init__(self, briefing: Briefing, settings: ServerSettings) -> None:
+    def __init__(
+        self, request: Request, ran: Workload, settings: ServerSettings, warned: Sequence[str] = ()
+    ) -> None:
         self.started = datetime.now()
         self.runs: dict[str, Run] = {}
         """By identity."""
-        self._briefing, self._settings = briefing, settings
+        self._request, self._ran, self._settings, self._warned = request, ran, settings, warned
         self._id = secrets.token_hex(4)
 
-    def add(self, step: StepResult) -> Run:
+    def add(self, step: StepResult, flags: Iterable[str]) -> Run:
         number = len(self.runs) + 1
         name = f"{SOURCE} {self.started:%Y-%m-%d %H.%M.%S}"
-        reading = Reading(
-            Source(name, number, "\n".join(self._excerpt(number, step))),
-            throughput=round(step.throughput, 2),
-            unit="tps",
-            connections=step.connections,
-            host=self._briefing.request.host,
-            engine=self._settings.engine,
-            engine_version=self._settings.engine_version,
-            workload=self._briefing.script.name,
-            workload_details=_details(self._briefing),
-            tool=QUICK_TEST,
-            script=self._briefing.script.name,
-            parameters=_parameters(self._briefing),
-            tuning=self._settings.tuning,
-            avg_ms=_rounded(step.average_ms),
-            p95_ms=_rounded(step.p95_ms),
-            p99_ms=_rounded(step.p99_ms),
-            duration_s=round(step.seconds, 1),
-        )
-        flags = [CLIENT_BOUND] * step.is_client_bound + [SHARED_CORES] * self._briefing.is_local
-        if decides(self._briefing.round_trip_ms, self._briefing.script, step.average_ms):
-            flags.append(ROUND_TRIP)
-        reading = judged(reading, flags, error_share=step.error_share, interval_rates=step.rates)
+        source = Source(name, number, "\n".join(self._excerpt(number, step)))
+        reading = step_reading(step, source, self._request.host, self._ran, self._settings, flags)
         runs, _ = Labeller(()).runs([reading], lambda _: Labels())
         self.runs |= runs
         return next(iter(runs.values()))
@@ -133,23 +98,11 @@ class Recording:
             )
 
     def _excerpt(self, number: int, step: StepResult) -> Iterator[str]:
-        """Never the address, the user's SQL or an error's words: any may hold a secret."""
-        request = self._briefing.request
+        """Never the address or the user's SQL: either may hold a secret."""
+        request = self._request
         yield f"{SOURCE} {self._id}, started {self.started:%Y-%m-%d %H:%M:%S}, step {number}"
-        yield f"workload: {workload_name(self._briefing)}"
-        yield f"server: {self._settings.engine} {self._settings.engine_version}"
-        yield f"connections: {step.connections}"
+        yield from step_lines(step, request.warm_up, self._ran, self._settings)
         if request.via:
             yield f"load sent from: {count(len(request.via), 'machine')}, through SSH"
-        yield f"warm-up: {request.warm_up:g} s, measured: {step.seconds:.2f} s"
-        yield f"{count(step.transactions, 'transaction')}, {count(step.errors, 'error')}"
-        if step.rates:
-            yield f"each second: {' '.join(f'{rate:.0f}' for rate in step.rates)}"
-        if step.client_cpu is not None:
-            yield f"generator's CPU: {percent(step.client_cpu)}"
-        yield from (f"warning: {each}" for each in self._briefing.warnings)
+        yield from (f"warning: {each}" for each in self._warned)
         yield _OTHERS + " ".join(f"{name}={value}" for name, value in self._settings.rest)
-
-
-def _rounded(milliseconds: float | None) -> float | None:
-    return None if milliseconds is None else float(f"{milliseconds:.4g}")

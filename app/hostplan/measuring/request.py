@@ -5,26 +5,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from hostplan.tools.tool import ToolName
+from hostplan.tools.transactions import ScriptName
 from hostplan_models.records import Run, Tuning
 
-Workload = Literal["point-select", "read-only", "read-write", "custom"]
-Generator = Literal["built-in", "sysbench", "pgbench"]
+Generator = Literal["built-in", ToolName]
 
 ENGINES = ("mariadb", "mysql", "postgresql")
 MOST_CONNECTIONS = 1024
 """With the engines, what a throw-away server offers."""
 
 
-def tool_for(engine: str) -> Generator:
-    """The one that comes with the engine, or is packaged beside it."""
-    return "pgbench" if engine == "postgresql" else "sysbench"
-
-
 @dataclass(frozen=True, kw_only=True)
 class Request:
     host: str
     """The label that the runs get."""
-    workload: Workload = "point-select"
+    workload: ScriptName = "point-select"
     sql: str = ""
     """The weighted statements of a custom workload."""
     allow_writes: bool = False

@@ -16,11 +16,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from hostplan.errors import HostplanError, Progress
-from hostplan.measuring.scripts import table_statements
 from hostplan.measuring.servers.address import Address
 from hostplan.measuring.servers.connecting import Session, connect
 from hostplan.measuring.servers.failures import MissingPrivilege, StatementFailed, StatementTimedOut
 from hostplan.measuring.servers.reading import is_direct, on_mariadb, read
+from hostplan.tools.transactions import table_statements
 
 _PREFIX = "hostplan_scratch_"
 _NAME = re.compile(_PREFIX + "[0-9a-f]{15}")

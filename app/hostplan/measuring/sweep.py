@@ -5,8 +5,8 @@ from time import monotonic
 
 from hostplan.errors import HostplanError, Progress
 from hostplan.measuring.request import Request, Sample
-from hostplan.measuring.step import Histogram, LoadGenerator, StepResult, Tick
 from hostplan.phrases import count, number, percent
+from hostplan.tools.step import Histogram, LoadGenerator, StepResult, Tick
 
 _SAMPLE_S = 0.95
 _FEWEST_ERRORS = 10

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from itertools import zip_longest
@@ -22,13 +23,16 @@ from hostplan.measuring.campaign.script import campaign_script
 from hostplan.measuring.campaign.server import install, survey
 from hostplan.measuring.remote.ssh import Machine
 from hostplan.measuring.request import Sample, SweepOutcome, Watch
-from hostplan.measuring.servers.failures import NothingListens, TimedOut
-from hostplan.measuring.step import TICK_S, ServerLost
+from hostplan.measuring.servers.failures import NothingListens, ServerLost, TimedOut
 from hostplan.measuring.sweep import Stopped
 from hostplan.operations.importing import OWN_PROVIDER
+from hostplan.operations.planning import complete_name
 from hostplan.operations.quicktesting import refuse_example
 from hostplan.operations.workspace import Workspace
 from hostplan.phrases import listing
+from hostplan.tools.known import TOOLS
+from hostplan.tools.step import TICK_S
+from hostplan.tools.workloads import STANDARD_SCRIPTS, can_be_sent, stand_in
 from hostplan_models.records import Run
 
 __all__ = [
@@ -37,9 +41,25 @@ __all__ = [
     "brief_campaign",
     "campaign_script",
     "run_campaign",
+    "with_workload",
 ]
 
 _LOST = (ServerLost, NothingListens, TimedOut)
+
+
+def with_workload(workspace: Workspace, request: CampaignRequest, name: str) -> CampaignRequest:
+    """The name is that of a standard workload, or begins one in the library."""
+    for script in STANDARD_SCRIPTS:
+        if name.casefold() == script:
+            return replace(request, workload=script)
+    contents = workspace.contents()
+    studies = {study.workload: study for study in contents.studies if study.unit == "tps"}
+    known = contents.workload(studies[complete_name(name, [*studies], "workload")])
+    if not can_be_sent(known):
+        return replace(request, repeated=known)
+    options = dict(known.parameters)
+    tool = TOOLS[options["generator"]].name
+    return replace(request, workload=stand_in(known), rows=int(options["rows"]), generator=tool)
 
 
 def brief_campaign(
@@ -53,8 +73,6 @@ def brief_campaign(
         raise HostplanError("Name at least one machine to benchmark, and each machine only once.")
     if len(request.hosts) > len(request.machines):
         raise HostplanError("There are more hosts than machines. Give one for each, in order.")
-    if len(request.via) > 1:
-        raise HostplanError("A benchmark takes one --via machine. quicktest takes several.")
     known, subjects = workspace.contents().stated_hosts, []
     for name, given in zip_longest(request.machines, request.hosts, fillvalue=""):
         machine = Machine(name, request.ssh_config)
@@ -136,8 +154,7 @@ class _Crew:
         def progress(text: str, share: float | None) -> None:
             if self.stop.is_set():
                 raise Cancelled
-            is_load = share is not None and "connection" in text
-            overall = (done + (share or 0) * is_load) / max(1, len(sweeps))
+            overall = (done + (share or 0)) / max(1, len(sweeps))
             tell(_Activity(f"{name}: {text}", overall))
 
         try:

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from hostplan.errors import HostplanError
-from hostplan.importing.results import Unreadable
 from hostplan.importing.tuning import parse_tuning
 from hostplan.operations.contents import Contents, Study
 from hostplan.operations.planning import choose_study, complete_name
 from hostplan.phrases import listing
+from hostplan.reading.results import Unreadable
 from hostplan.wording.comparison import ComparedChange, Comparison
 from hostplan_models.records import Setup, tuning_text
 from hostplan_models.transfer.effects import Effect, Effects

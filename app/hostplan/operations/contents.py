@@ -36,7 +36,7 @@ from hostplan.library.runs import (
     summarise_studies,
 )
 from hostplan.library.saved import Scenario, read_scenarios
-from hostplan.workloads import can_be_sent, described, stand_in
+from hostplan.tools.workloads import can_be_sent, described, stand_in
 from hostplan_models.curves.points import CurvePoints, gather_points
 from hostplan_models.fitting import MODEL_VERSION
 from hostplan_models.hostindex import HostIndex

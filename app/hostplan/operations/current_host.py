@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hostplan.errors import HostplanError, Progress
-from hostplan.importing.documents import Document, find_documents
 from hostplan.operations.contents import Contents, Study
 from hostplan.operations.planning import advise
+from hostplan.reading.documents import Document, find_documents
 from hostplan_models.history import LoadHistory
 from hostplan_models.records import ANY_TERM, OWNED, Demand, Host, telling_names, tuning_text
 from hostplan_models.records.databases import Database

@@ -37,9 +37,9 @@ def read_inputs(given: dict[str, Any]) -> dict[str, Any]:
 
 def _respelt(given: dict[str, Any]) -> dict[str, Any]:
     # The importers are slow to load, and most demands do not need them.
-    from hostplan.importing import spellings
     from hostplan.importing.cells import read_date
     from hostplan.importing.tuning import parse_tuning
+    from hostplan.reading import spellings
 
     def terms(text: str) -> str:
         return text if text == ANY_TERM else ",".join(map(spellings.term_name, text.split(",")))
@@ -61,7 +61,7 @@ def _respelt(given: dict[str, Any]) -> dict[str, Any]:
 
 def _service_name(text: str) -> str:
     """An unknown one is left as it is, for the plan to refuse."""
-    from hostplan.importing.spellings import squash
+    from hostplan.reading.spellings import squash
 
     services = {squash(service.name): service.name for service in SERVICES}
     return services.get(squash(text), text.strip())

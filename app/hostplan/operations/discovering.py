@@ -8,10 +8,10 @@ from datetime import date
 
 from hostplan.cloud.search import DOLLARS_A_METRIC, MOST_DAYS, Found, Search
 from hostplan.errors import HostplanError, Progress, silent
-from hostplan.importing.results import Batch
 from hostplan.library.imports import Import
 from hostplan.operations.refreshing import Fetched
 from hostplan.phrases import count, listing
+from hostplan.reading.results import Batch
 from hostplan_models.records.databases import Database
 
 

@@ -8,7 +8,6 @@ from datetime import date
 from hostplan.errors import HostplanError
 from hostplan.importing.cells import read_number
 from hostplan.importing.clients import combine_runs
-from hostplan.importing.spellings import engine_and_version
 from hostplan.importing.tuning import merge_tuning
 from hostplan.library.imports import Import, add_import
 from hostplan.library.prices import (
@@ -24,7 +23,8 @@ from hostplan.library.runs import StoredRun, add_runs, read_run_excerpt, remove_
 from hostplan.operations.importing import provider_of
 from hostplan.operations.workspace import Workspace
 from hostplan.phrases import count
-from hostplan.workloads import described
+from hostplan.reading.spellings import engine_and_version
+from hostplan.tools.workloads import described
 from hostplan_models.records import Host, Offer, Rate, Run, StoragePrice, Tuning, Workload
 from hostplan_models.records.hosts import HOST_SERVICES, NVME
 

@@ -7,9 +7,7 @@ from pathlib import Path
 
 from hostplan.catalog import catalog_hosts
 from hostplan.errors import HostplanError, Progress, silent
-from hostplan.importing.documents import Document, find_documents, shown
 from hostplan.importing.doubts import against_library
-from hostplan.importing.results import Batch, ImportOptions, Problem
 from hostplan.importing.suggestions import HostGuesser
 from hostplan.library.databases import (
     has_new_points,
@@ -37,6 +35,8 @@ from hostplan.library.runs import add_runs, unseen_runs
 from hostplan.operations.databases import changed_databases
 from hostplan.operations.workspace import Workspace
 from hostplan.phrases import count, listing
+from hostplan.reading.documents import Document, find_documents, shown
+from hostplan.reading.results import Batch, ImportOptions, Problem
 from hostplan.wording.record_sheets import PastImport
 from hostplan_models.hostindex import HostIndex
 from hostplan_models.records import Host, Offer, Run

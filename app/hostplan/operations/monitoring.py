@@ -11,12 +11,12 @@ import numpy as np
 from hostplan.cloud.exporters import MODEL, MYSQL, POSTGRESQL, Scraped
 from hostplan.cloud.prometheus import Series
 from hostplan.errors import Progress, silent
-from hostplan.importing.results import Batch, Problem
 from hostplan.library.imports import Import
 from hostplan.operations.contents import Contents
 from hostplan.operations.importing import ImportSummary, store_batch
 from hostplan.operations.workspace import Workspace
 from hostplan.phrases import listing
+from hostplan.reading.results import Batch, Problem
 from hostplan_models.records.databases import Database, History, Metric
 
 _OF_ONE_HOST = (Metric.CPU, Metric.FREE_MEMORY)

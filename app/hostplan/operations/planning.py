@@ -9,9 +9,9 @@ from typing import Any
 from hostplan.errors import HostplanError
 from hostplan.operations.contents import Contents, Study
 from hostplan.phrases import listing
+from hostplan.tools.workloads import QUICK_TEST, described
 from hostplan.wording import hosts
 from hostplan.wording.findings import finding_text, refusals_in_words
-from hostplan.workloads import QUICK_TEST, described
 from hostplan_models.analysis.advice import Advice, RunSource
 from hostplan_models.analysis.database import usage_inputs
 from hostplan_models.forecast import Forecast

@@ -6,11 +6,11 @@ from functools import partial
 from typing import Literal
 
 from hostplan.errors import Cancelled, HostplanError, Progress, silent
-from hostplan.importing.results import ServerSettings
 from hostplan.importing.tuning import merge_tuning
 from hostplan.library.imports import Import
 from hostplan.library.runs import read_run_excerpt
 from hostplan.measuring.briefing import Briefing, brief
+from hostplan.measuring.generators.choosing import available_generators, make_generator
 from hostplan.measuring.recording import (
     SOURCE,
     EarlierTest,
@@ -18,16 +18,17 @@ from hostplan.measuring.recording import (
     choose_tuning,
     read_settings,
 )
-from hostplan.measuring.remote.route import machines_named
+from hostplan.measuring.remote.route import decides, machines_named
 from hostplan.measuring.request import SweepOutcome, Watch
 from hostplan.measuring.scratch import Scratch, find_leftovers, remove_leftovers
 from hostplan.measuring.servers.connecting import raise_if_lost
-from hostplan.measuring.servers.failures import NothingListens, TimedOut
-from hostplan.measuring.step import ServerLost, StepResult
+from hostplan.measuring.servers.failures import NothingListens, ServerLost, TimedOut
 from hostplan.measuring.sweep import is_past_knee, sweep
-from hostplan.measuring.tools.generators import available_generators, make_generator
 from hostplan.operations.importing import GrowingImport
 from hostplan.operations.workspace import Workspace
+from hostplan.reading.results import ServerSettings
+from hostplan.tools.step import StepResult
+from hostplan_models.records.runs import ROUND_TRIP, SHARED_CORES
 
 _LOST = (ServerLost, NothingListens, TimedOut)
 
@@ -52,7 +53,8 @@ def run_quicktest(
 ) -> SweepOutcome:
     """Each step is saved as it finishes, and together they are one undoable import."""
     refuse_example(workspace)
-    recording = Recording(briefing, _settings(workspace, briefing))
+    settings = _settings(workspace, briefing)
+    recording = Recording(briefing.request, briefing.workload, settings, briefing.warnings)
     record = Import(f"quick-test of {briefing.request.host}", f"{recording.started:%Y-%m-%d}")
     saved = GrowingImport(workspace, record)
     scratch = Scratch(briefing.address, briefing.table)
@@ -63,7 +65,10 @@ def run_quicktest(
             scratch.create(briefing.request.rows, progress)
         with closing(_steps(briefing, watch, progress)) as steps:
             for step in steps:
-                run = recording.add(step)
+                is_far = decides(briefing.round_trip_ms, briefing.script, step.average_ms)
+                run = recording.add(
+                    step, [SHARED_CORES] * briefing.is_local + [ROUND_TRIP] * is_far
+                )
                 saved.store(recording.runs)
                 watch(run)
     except (Cancelled, KeyboardInterrupt):

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from hostplan.cloud.parts import ALL, AWS, AZURE, ECB, SOURCES, USUAL
 from hostplan.errors import HostplanError, Progress, silent
-from hostplan.importing.results import Batch, Problem
 from hostplan.library.imports import Import, add_import
 from hostplan.library.prices import (
     add_fetched_rates,
@@ -18,6 +17,7 @@ from hostplan.library.prices import (
 from hostplan.operations.importing import ImportSummary, store_batch
 from hostplan.operations.workspace import Workspace
 from hostplan.phrases import count, listing
+from hostplan.reading.results import Batch, Problem
 from hostplan_models.records import Offer, Rate
 
 

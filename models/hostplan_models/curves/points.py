@@ -10,7 +10,7 @@ import numpy as np
 
 from hostplan_models.arrays import Bools, Floats, Ints
 from hostplan_models.records import ResourceUse, Run, Setup
-from hostplan_models.records.runs import CPU_FULL, SHARED_CORES
+from hostplan_models.records.runs import CPU_FULL
 
 _RISING_SLOPE = 0.14
 """Log throughput over log connections: about 10% more for twice the connections."""
@@ -191,7 +191,7 @@ def gather_points(runs: Iterable[Run]) -> CurvePoints:
     curve, connections = table[starts, 0].astype(np.intp), table[starts, 1]
     use = np.full((len(starts), len(_NO_USE)), np.nan)
     if any(run.use for run in runs):
-        each = np.array(list(map(_use, runs)), dtype=float)[order]
+        each = np.array([run.use or _NO_USE for run in runs], dtype=float)[order]
         use = np.column_stack([_means(column, point) for column in each.T])
     held_down, too_short = shares
     allowance = np.where(held_down < 0.5, _allowance(use, curve, throughput / connections), 1)
@@ -232,12 +232,6 @@ def _without_superseded(runs: list[Run]) -> list[Run]:
         return runs
     free = {(r.setup, r.connections) for r in runs if not (r.is_lower_bound or r.is_short)}
     return [r for r in runs if not (r.is_lower_bound and (r.setup, r.connections) in free)]
-
-
-def _use(run: Run) -> ResourceUse:
-    """A generator on the same machine sends nothing over its link, whatever else does."""
-    use = run.use or _NO_USE
-    return use._replace(network_gbit=None) if SHARED_CORES in run.flags else use
 
 
 def _allowance(use: Floats, curve: Ints, per_connection: Floats) -> Floats:

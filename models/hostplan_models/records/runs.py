@@ -97,7 +97,7 @@ class ResourceUse(NamedTuple):
     disk_mib: float | None = None
     """Read and written, a second."""
     network_gbit: float | None = None
-    """Over its network devices, in the busier direction."""
+    """Between the server and its clients, wherever they were, in the busier direction."""
     io_wait: float | None = None
     """The share of all its vCPUs that stood idle while a disk worked."""
 
@@ -110,14 +110,17 @@ class ResourceUse(NamedTuple):
         """`None` where none of them was full, as with a lock or too few connections."""
         if (self.cpu or 0) >= CPU_FULL:
             return Resource.CPU
-        for resource, used, cap in (
-            (Resource.NETWORK, self.network_gbit, host.network_gbit),
-            (Resource.DISK_THROUGHPUT, self.disk_mib, host.disk_mibs),
-            (Resource.IOPS, self.iops, host.disk_iops),
-        ):
-            if used and cap and used >= _NEAR_A_CAP * cap:
-                return resource
-        return Resource.IOPS if (self.io_wait or 0) >= _WAITS_FOR_DISK else None
+        disk = (self.disk_mib, host.disk_mibs), (self.iops, host.disk_iops)
+        moves_most, does_most, sends_most = (
+            bool(used and cap and used >= _NEAR_A_CAP * cap)
+            for used, cap in (*disk, (self.network_gbit, host.network_gbit))
+        )
+        if moves_most:
+            return Resource.DISK_THROUGHPUT
+        if does_most or (self.io_wait or 0) >= _WAITS_FOR_DISK:
+            return Resource.IOPS
+        # Last, as the traffic of a generator on the same machine crosses no link.
+        return Resource.NETWORK if sends_most else None
 
 
 class Run(NamedTuple):

@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QScrollArea, QWidget
 
 from hostplan.gui.common.widgets import PlainLabel, choice, column, panel, row
-from hostplan.importing.results import Problem
+from hostplan.reading.results import Problem
 
 
 class Questions(QScrollArea):

@@ -12,8 +12,8 @@ from hostplan.gui.measure.request_form import WORKLOADS, connection_counts, seco
 from hostplan.gui.measure.ssh_fields import SshConfigField, machines_in
 from hostplan.importing.tuning import parse_tuning
 from hostplan.measuring.campaign.request import CampaignRequest
-from hostplan.measuring.request import Workload
 from hostplan.operations.advised import AdvisedRequest
+from hostplan.tools.transactions import ScriptName
 from hostplan_models.records.runs import SHORTEST_S
 
 _ENGINES = {"mariadb": "MariaDB", "mysql": "MySQL", "postgresql": "PostgreSQL"}
@@ -51,11 +51,14 @@ class MachinesForm(QWidget):
             label = host if len(host) <= _LONGEST_LABEL else f"{host[: _LONGEST_LABEL - 1]}…"
             rows.add(label.replace("&", "&&"), field, f"A bare Linux machine of the type {host}.")
         self.ssh_config = SshConfigField(rows)
-        rows.add("&Load from", self.via, "Another machine, to send the load.")
+        rows.add("&Load from", self.via, "Other machines to send the load, with spaces between.")
         rows.addRow(PlainLabel("What to run", "heading"))
         rows.add("E&ngine", self.engine, "A throw-away server, in a folder of its own.")
-        rows.add("&Workload", self.workload, "What each connection runs, again and again.")
-        rows.add("Ta&ble", self.table_rows, "The table's size. A small one stays in cache.")
+        if base.repeated:
+            rows.addRow("Workload", PlainLabel(base.repeated.name))
+        else:
+            rows.add("&Workload", self.workload, "What each connection runs, again and again.")
+            rows.add("Ta&ble", self.table_rows, "The table's size. A small one stays in cache.")
         rows.add("&Connections", self.connections, "Left empty, they double until past the knee.")
         rows.add("Me&asure", self.seconds, _MEASURE)
         rows.add("Warm-&up", self.warm_up, "Load before each measurement, which does not count.")
@@ -64,6 +67,7 @@ class MachinesForm(QWidget):
         # Runs of anything else would not reach the plan.
         for part in (self.engine, self.workload):
             part.setEnabled(advised is None)
+        self.table_rows.setEnabled(advised is None or bool(advised.beside))
         self.setLayout(rows)
         for line in (*self.machines, self.via, self.connections, self.tuning, self.vary):
             line.returnPressed.connect(self.submitted)
@@ -73,7 +77,7 @@ class MachinesForm(QWidget):
         return replace(
             self._base,
             engine=self.engine.currentData(),
-            workload=cast("Workload", self.workload.currentData()),
+            workload=cast("ScriptName", self.workload.currentData()),
             rows=self.table_rows.value(),
             connections=connection_counts(self.connections),
             seconds=self.seconds.value(),
@@ -116,6 +120,8 @@ def _first_request(advised: AdvisedRequest | None) -> CampaignRequest:
         workload=advised.workload,
         connections=advised.connections,
         seconds=advised.seconds,
+        generator=advised.generator,
+        repeated=advised.repeated,
         rows=advised.rows,
         tuning=advised.tuning,
     )

@@ -26,8 +26,9 @@ from hostplan.gui.common.widgets import (
     tip,
 )
 from hostplan.importing.tuning import parse_tuning
-from hostplan.measuring.request import Generator, Request, Workload
+from hostplan.measuring.request import Generator, Request
 from hostplan.operations.advised import AdvisedRequest
+from hostplan.tools.transactions import ScriptName
 
 _DEFAULTS = Request(host="")
 WORKLOADS = {
@@ -88,7 +89,7 @@ class RequestForm(QWidget):
         is_own = self.workload.currentData() == "custom"
         return Request(
             host=host,
-            workload=cast("Workload", self.workload.currentData()),
+            workload=cast("ScriptName", self.workload.currentData()),
             sql=self.sql.toPlainText() if is_own else "",
             allow_writes=is_own and self.allow_writes.isChecked(),
             generator=cast("Generator", self.generator.currentData()),

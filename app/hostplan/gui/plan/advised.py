@@ -9,7 +9,7 @@ from hostplan.gui.common.widgets import PlainLabel, button, combo, fill_combo, r
 from hostplan.operations.advised import AdvisedRequest
 
 _EXAMPLE = "The example cannot take new runs. Run works in a library of your own."
-_MANAGED = "Run leads to a quick-test, through SSH, of a server that you start."
+_QUICKTEST = "Run leads to a quick-test, through SSH, of a server that you start."
 
 
 class AdvisedBar(QWidget):
@@ -52,7 +52,7 @@ class AdvisedBar(QWidget):
             self._adapt()
 
     def _adapt(self) -> None:
-        is_managed = self.chosen.is_managed
+        is_quicktest = self.chosen.is_quicktest
         self.run.setEnabled(not self._is_example)
-        self.export.setVisible(not is_managed)
-        self.note.say(_EXAMPLE if self._is_example else _MANAGED * is_managed)
+        self.export.setVisible(not is_quicktest)
+        self.note.say(_EXAMPLE if self._is_example else _QUICKTEST * is_quicktest)

@@ -30,12 +30,12 @@ from hostplan.gui.common.widgets import (
     row,
     text_pane,
 )
-from hostplan.importing.documents import Document, find_documents
 from hostplan.importing.load import read_history
-from hostplan.importing.results import Unreadable
 from hostplan.operations.current_host import fetch_cpu_history
 from hostplan.operations.drafts import HistoryPeak
 from hostplan.operations.refreshing import aws_choices
+from hostplan.reading.documents import Document, find_documents
+from hostplan.reading.results import Unreadable
 from hostplan.wording.history import cautions, history_section
 from hostplan.wording.sheet import Section
 from hostplan_models.history import LoadHistory

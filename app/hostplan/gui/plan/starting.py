@@ -14,9 +14,9 @@ from hostplan.gui.plan.page import PlanPage
 from hostplan.gui.records.intake import Intake
 from hostplan.gui.records.price_dialogs import ask_for_host
 from hostplan.gui.records.refresh_dialog import refresh_prices
-from hostplan.importing.documents import Document
 from hostplan.operations.drafts import HistoryPeak
 from hostplan.operations.workspace import Workspace
+from hostplan.reading.documents import Document
 from hostplan.wording.import_news import ImportNews
 from hostplan_models.records import Demand
 

@@ -19,9 +19,9 @@ from hostplan.errors import HostplanError
 from hostplan.gui.common.dialogs import FormField, ask_for_files, question_form
 from hostplan.gui.common.widgets import PlainLabel, button, column, tip
 from hostplan.importing.benchmarks.run_table import ROLES
-from hostplan.importing.results import Batch, ColumnUse, ImportOptions
 from hostplan.importing.tuning import parse_tuning
 from hostplan.phrases import listing
+from hostplan.reading.results import Batch, ColumnUse, ImportOptions
 from hostplan_models.records import UNITS
 
 _ENCODINGS = ("utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "cp932", "cp949", "gb18030", "big5")

@@ -18,12 +18,12 @@ from hostplan.gui.common.questions import Questions
 from hostplan.gui.common.sheet_view import SheetView
 from hostplan.gui.common.widgets import PlainLabel, column, panel, split, text_pane
 from hostplan.gui.records.import_labels import ColumnRoles, ImportLabels
-from hostplan.importing.documents import Document
-from hostplan.importing.results import Batch, Problem
 from hostplan.library.prices import StoredOffer
 from hostplan.library.runs import StoredRun
 from hostplan.operations.importing import import_name, read_files, store_batch
 from hostplan.phrases import count, listing
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Batch, Problem
 from hostplan.wording.import_news import ImportNews
 from hostplan.wording.inventory import inventory_sheet, series_sheet
 from hostplan.wording.record_sheets import offers_sheet, runs_sheet

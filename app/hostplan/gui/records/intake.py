@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QWidget
 
 from hostplan.gui.common.dialogs import ask_for_files
 from hostplan.gui.common.open_library import OpenLibrary
-from hostplan.importing.documents import Document
 from hostplan.operations.current_host import SortedInput, sort_out
+from hostplan.reading.documents import Document
 
 
 class Intake(QObject):

@@ -1,1 +1,1 @@
-"""Benchmark results: one module per format."""
+"""Benchmark results that are no tool's log: tables of runs, and what a campaign reports."""

@@ -3,23 +3,29 @@
 import re
 from collections.abc import Iterator
 
+import msgspec
+
 from hostplan.catalog import catalog_hosts
-from hostplan.importing.benchmarks import pgbench, sysbench
+from hostplan.errors import HostplanError
 from hostplan.importing.benchmarks.machine import (
     campaign_settings,
     read_counters,
     read_survey,
     use_during,
 )
-from hostplan.importing.documents import Document
-from hostplan.importing.results import WRONG_SHAPE, Parsed, Problem, Reading, Unreadable
+from hostplan.importing.benchmarks.steps import step_lines, step_reading
 from hostplan.importing.tuning import parse_tuning, server_settings
-from hostplan.workloads import QUICK_TEST
+from hostplan.reading.documents import Document
+from hostplan.reading.results import WRONG_SHAPE, Parsed, Problem, Unreadable
+from hostplan.tools.known import TOOLS
+from hostplan.tools.tool import Step
 from hostplan_models.hostindex import HostIndex
-from hostplan_models.records import Source
+from hostplan_models.records import Source, Workload
 from hostplan_models.records.runs import SHARED_CORES
 
 HEADING = "Hostplan benchmark result, format 1"
+_WORKLOAD = tuple[str, str, str, str, tuple[tuple[str, str], ...]]
+"""Its name, title, tool, script and parameters."""
 
 
 def recognises(document: Document) -> bool:
@@ -38,7 +44,7 @@ def parse(document: Document) -> Parsed:
     try:
         if sweeps:
             _read(document.name, head[1], sweeps, parsed)
-    except WRONG_SHAPE:
+    except (*WRONG_SHAPE, msgspec.DecodeError, HostplanError):
         raise Unreadable("This benchmark result is damaged. Copy the file again.") from None
     return parsed
 
@@ -55,7 +61,9 @@ def _after(word: str, lines: list[str]) -> list[str]:
 
 
 def _read(file: str, head: list[str], sweeps: list[tuple[int, list[str]]], parsed: Parsed) -> None:
-    label, script, rows, tool = (_after(w, head)[0] for w in ("host", "workload", "rows", "tool"))
+    label, stated, tool = (_after(word, head)[0] for word in ("host", "workload", "tool"))
+    warm_up, seconds = (float(_after(word, head)[0]) for word in ("warm_up", "seconds"))
+    ran = Workload(*msgspec.json.decode(stated, type=_WORKLOAD))
     host, new = read_survey(head).host(label, HostIndex(catalog_hosts()))
     for first, lines in sweeps:
         variables = dict(re.split(r"\s|$", text, maxsplit=1) for text in _after("variable", lines))
@@ -64,29 +72,13 @@ def _read(file: str, head: list[str], sweeps: list[tuple[int, list[str]]], parse
         for number, step in _sections(lines, "step", first):
             if "done" not in step:
                 continue
-            reading = _measured(step, tool)
-            parsed.readings.append(
-                reading._replace(
-                    source=Source(file, number, "\n".join(step[: step.index("done")])),
-                    host=host,
-                    engine=settings.engine,
-                    engine_version=settings.engine_version,
-                    tuning=settings.tuning,
-                    workload=script,
-                    workload_details=(QUICK_TEST, f"{rows} rows", tool),
-                    tool=QUICK_TEST,
-                    script=script,
-                    parameters=(("rows", rows), ("generator", tool)),
-                    flags=(SHARED_CORES, *reading.flags),
-                    use=use_during(read_counters(x) for x in step if x.startswith("sample ")),
-                    block="",
-                )
-            )
+            output = TOOLS[tool].output(Step(int(_after("step", step)[0]), warm_up, seconds))
+            for line in _after("|", step):
+                output.read(line.strip())
+            if (result := output.result()) is None:
+                raise ValueError(number)
+            source = Source(file, number, "\n".join(step_lines(result, warm_up, ran, settings)))
+            use = use_during(read_counters(line) for line in step if line.startswith("sample "))
+            reading = step_reading(result, source, host, ran, settings, [SHARED_CORES])
+            parsed.readings.append(reading._replace(use=use))
     parsed.hosts += [new] if new and parsed.readings else []
-
-
-def _measured(step: list[str], tool: str) -> Reading:
-    log = Document.from_bytes(tool, "\n".join([*_after("|", step), ""]).encode())
-    [reading] = (pgbench.parse if tool == "pgbench" else sysbench.parse)(log).readings
-    # pgbench's summary has no percentile, so the script takes one from its log.
-    return reading._replace(p95_ms=float(_after("p95", step)[0]) or None)

@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from hostplan.catalog.processors import processor_key
-from hostplan.importing.results import ServerSettings
 from hostplan.importing.tuning import DEFAULTS, merge_tuning
+from hostplan.reading.results import ServerSettings
 from hostplan_models.hostindex import HostIndex
 from hostplan_models.records import Host, Tuning
 from hostplan_models.records.runs import ResourceUse

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from hostplan.importing.cells import PERIOD_WORDS
-from hostplan.importing.spellings import COMMON_CURRENCIES, squash
 from hostplan.importing.tables.grid import Row, TableColumn
+from hostplan.reading.spellings import COMMON_CURRENCIES, squash
 
 NAME, HOST = TableColumn("name"), TableColumn("host")
 ENGINE, EDITION, REGION = TableColumn("engine"), TableColumn("edition"), TableColumn("region")

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from hostplan.importing.documents import Document
-from hostplan.importing.results import WRONG_SHAPE, Parsed, Problem, Unreadable
-from hostplan.importing.spellings import engine_and_version
+from hostplan.reading.documents import Document
+from hostplan.reading.results import WRONG_SHAPE, Parsed, Problem, Unreadable
+from hostplan.reading.spellings import engine_and_version
 from hostplan_models.records.databases import Database
 from hostplan_models.records.offers import AURORA, IO_OPTIMIZED
 

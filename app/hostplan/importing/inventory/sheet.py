@@ -4,14 +4,14 @@ import re
 from functools import partial
 
 from hostplan.importing.cells import PERIOD_HOURS, PERIOD_WORDS, split_number
-from hostplan.importing.documents import Document
 from hostplan.importing.inventory import headings as h
 from hostplan.importing.inventory.rds import engine_and_edition
-from hostplan.importing.results import ImportOptions, Parsed, Problem, Question, Unreadable
-from hostplan.importing.spellings import COMMON_CURRENCIES, currency_code, squash
 from hostplan.importing.tables.grid import Block, TableColumn, find_blocks, is_remark
 from hostplan.importing.tables.reader import grids, require_rows, start_of, unread_sheets
 from hostplan.importing.tables.table import Record, TypedTable
+from hostplan.reading.documents import Document
+from hostplan.reading.results import ImportOptions, Parsed, Problem, Question, Unreadable
+from hostplan.reading.spellings import COMMON_CURRENCIES, currency_code, squash
 from hostplan_models.records.databases import Database
 
 _STANDBYS = {

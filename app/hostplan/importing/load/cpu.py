@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hostplan.importing.load.series import Samples, Series
-from hostplan.importing.results import Question, Unreadable
 from hostplan.phrases import listing
+from hostplan.reading.results import Question, Unreadable
 
 _VOCABULARY = {
     "cpu": "cpu processor prozessor processeur",

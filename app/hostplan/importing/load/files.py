@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hostplan.importing.cells import decimal_marks, is_quantity, read_number
-from hostplan.importing.documents import Document
 from hostplan.importing.load.series import CLOCK, Samples, Series, clock_seconds, is_time, timed
-from hostplan.importing.results import WRONG_SHAPE, Unreadable
 from hostplan.importing.tables import textual, workbook
 from hostplan.importing.tables.grid import Row, is_remark, is_rule
 from hostplan.phrases import count
+from hostplan.reading.documents import Document
+from hostplan.reading.results import WRONG_SHAPE, Unreadable
 from hostplan_models.arrays import Floats
 from hostplan_models.usage import DAY
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 from pathlib import PurePath
 
-from hostplan.importing.documents import Document
 from hostplan.importing.load.files import read_series
 from hostplan.importing.load.metrics import histories_of, owner_of
 from hostplan.importing.load.series import Series
-from hostplan.importing.results import ImportOptions, Problem, Unreadable
 from hostplan.importing.soundness import printable
+from hostplan.reading.documents import Document
+from hostplan.reading.results import ImportOptions, Problem, Unreadable
 from hostplan_models.records.databases import History
 from hostplan_models.usage import merged
 

@@ -12,8 +12,8 @@ from hostplan.importing.load.cpu import INSTANCE_KEY, Meaning, choose, meaning_o
 from hostplan.importing.load.percent import as_percent, distinct
 from hostplan.importing.load.resources import Measure, added, measure_of, rates, resource_histories
 from hostplan.importing.load.series import Samples, Series
-from hostplan.importing.results import Problem, Unreadable
 from hostplan.phrases import listing
+from hostplan.reading.results import Problem, Unreadable
 from hostplan_models.records.databases import History, Metric
 
 _WORD = re.compile(r"[^\W_]+")

@@ -7,8 +7,8 @@ import numpy as np
 
 from hostplan.importing.load.cpu import Meaning
 from hostplan.importing.load.series import Samples
-from hostplan.importing.results import Question, Unreadable
 from hostplan.phrases import count
+from hostplan.reading.results import Question, Unreadable
 
 Vcpus = Callable[[], float | None]
 """Gives the host's vCPUs, and is called only if the reading depends on them."""

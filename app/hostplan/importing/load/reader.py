@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from pathlib import PurePath
 
 from hostplan.importing import formats
-from hostplan.importing.documents import MEGABYTE, Document
 from hostplan.importing.load.cpu import choose
 from hostplan.importing.load.files import is_monitoring, read_series, tables
 from hostplan.importing.load.percent import Vcpus, as_percent, distinct
 from hostplan.importing.load.resources import resources_beside
-from hostplan.importing.results import ImportOptions, Problem, Unreadable
 from hostplan.importing.tables import workbook
+from hostplan.reading.documents import MEGABYTE, Document
+from hostplan.reading.results import ImportOptions, Problem, Unreadable
 from hostplan_models.history import LoadHistory
 
 LIMIT_BYTES = 50 * MEGABYTE

@@ -15,9 +15,9 @@ import numpy as np
 from hostplan.importing.load.cpu import INSTANCE_KEY, Meaning, meaning_of
 from hostplan.importing.load.percent import distinct
 from hostplan.importing.load.series import Samples, Series
-from hostplan.importing.results import Unreadable
-from hostplan.importing.spellings import squash
 from hostplan.phrases import listing
+from hostplan.reading.results import Unreadable
+from hostplan.reading.spellings import squash
 from hostplan_models.records.databases import History, Metric
 
 # Each part's names: first those whose source fixes the unit, and then those that people type.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hostplan.importing.cells import day_comes_first, read_date
-from hostplan.importing.results import Question, Unreadable
+from hostplan.reading.results import Question, Unreadable
 from hostplan_models.arrays import Floats
 from hostplan_models.usage import DAY
 

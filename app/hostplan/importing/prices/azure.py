@@ -7,12 +7,12 @@ from functools import partial
 
 from hostplan.catalog import catalog_hosts
 from hostplan.importing.cells import read_date
-from hostplan.importing.documents import Document
 from hostplan.importing.prices import feeds
 from hostplan.importing.prices.feeds import Entry, amount, newest_storage, one_per_key, source
-from hostplan.importing.results import Parsed, Problem, Unreadable
-from hostplan.importing.spellings import currency_code, squash, term_name
 from hostplan.phrases import count
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Parsed, Problem, Unreadable
+from hostplan.reading.spellings import currency_code, squash, term_name
 from hostplan_models.pricing.storage import PREMIUM_SSD, Measure
 from hostplan_models.records import HOURS_PER_MONTH, ON_DEMAND, SPOT, Host, Offer, StoragePrice
 from hostplan_models.records.hosts import AZURE_FLEXIBLE

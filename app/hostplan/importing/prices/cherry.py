@@ -1,10 +1,10 @@
 """Cherry Servers' bare-metal plans: the reply of `/v1/plans`."""
 
-from hostplan.importing.documents import Document
 from hostplan.importing.prices import feeds
 from hostplan.importing.prices.feeds import Entry, Listing, amount, dig, stated, with_disks
-from hostplan.importing.results import Parsed, Unreadable
-from hostplan.importing.spellings import currency_code
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Parsed, Unreadable
+from hostplan.reading.spellings import currency_code
 from hostplan_models.records import HOURS_PER_MONTH, Host, Offer
 from hostplan_models.records.hosts import BARE_METAL
 

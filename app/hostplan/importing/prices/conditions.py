@@ -5,9 +5,9 @@ from operator import add
 from typing import NamedTuple
 
 from hostplan.importing.cells import PERIOD_WORDS, read_number
-from hostplan.importing.results import ImportOptions, Question, Unreadable
-from hostplan.importing.spellings import COMMON_CURRENCIES, squash, term_name
 from hostplan.importing.tables.grid import Row
+from hostplan.reading.results import ImportOptions, Question, Unreadable
+from hostplan.reading.spellings import COMMON_CURRENCIES, squash, term_name
 
 CURRENCY_WORD = re.compile(
     rf"(?<![a-z])(?:{'|'.join(COMMON_CURRENCIES)}|euros?|dollars?|kr|zł)(?![a-z])"

@@ -2,10 +2,10 @@
 
 import msgspec
 
-from hostplan.importing.documents import Document
 from hostplan.importing.prices import feeds
 from hostplan.importing.prices.feeds import Amount, Entry, Listing
-from hostplan.importing.results import Parsed
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Parsed
 from hostplan_models.records import Host, Offer
 
 _PROVIDER = "digitalocean"

@@ -5,7 +5,7 @@ from datetime import date
 from xml.etree import ElementTree
 
 from hostplan.importing.prices.feeds import amount
-from hostplan.importing.results import WRONG_SHAPE, Unreadable
+from hostplan.reading.results import WRONG_SHAPE, Unreadable
 from hostplan_models.records import Rate
 
 

@@ -8,11 +8,11 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from hostplan.importing.documents import Document
-from hostplan.importing.results import WRONG_SHAPE, Parsed, Problem, Unreadable
-from hostplan.importing.spellings import architecture_name
 from hostplan.importing.tables.table import Record, TypedTable
 from hostplan.importing.tables.textual import json_values
+from hostplan.reading.documents import Document
+from hostplan.reading.results import WRONG_SHAPE, Parsed, Problem, Unreadable
+from hostplan.reading.spellings import architecture_name
 from hostplan_models.records import Host, Offer, Source, StoragePrice
 from hostplan_models.records.resources import GIB_PER_GB
 

@@ -6,11 +6,11 @@ from functools import partial
 
 from hostplan.catalog import catalog_hosts
 from hostplan.importing.cells import read_date
-from hostplan.importing.documents import Document
 from hostplan.importing.prices import feeds
 from hostplan.importing.prices.feeds import Entry, amount, newest_storage, one_per_key
-from hostplan.importing.results import Parsed, Problem, Unreadable
-from hostplan.importing.spellings import currency_code, squash
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Parsed, Problem, Unreadable
+from hostplan.reading.spellings import currency_code, squash
 from hostplan_models.records import ON_DEMAND, SPOT, Host, Offer, Source, StoragePrice
 from hostplan_models.records.hosts import CLOUD_SQL
 

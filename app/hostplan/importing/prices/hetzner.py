@@ -3,11 +3,11 @@
 from datetime import UTC, date, datetime
 from functools import partial
 
-from hostplan.importing.documents import Document
 from hostplan.importing.prices import feeds
 from hostplan.importing.prices.feeds import Entry, Listing, amount, dig, stated, with_disks
-from hostplan.importing.results import Parsed
-from hostplan.importing.spellings import currency_code
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Parsed
+from hostplan.reading.spellings import currency_code
 from hostplan_models.records import HOURS_PER_MONTH, Host, Offer
 from hostplan_models.records.hosts import BARE_METAL
 

@@ -6,13 +6,13 @@ from functools import lru_cache, reduce
 from typing import Any
 
 from hostplan.importing.cells import decimal_marks, read_number
-from hostplan.importing.documents import Document
 from hostplan.importing.prices.feeds import threads_per_core, usable_gib
-from hostplan.importing.results import Parsed, Problem, Unreadable
-from hostplan.importing.spellings import architecture_name, provider_name, squash
 from hostplan.importing.tables.grid import HOST, Layout, Row, TableColumn, is_remark
 from hostplan.importing.tables.reader import has_table, read_tables
 from hostplan.importing.tables.table import Record, TypedTable
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Parsed, Problem, Unreadable
+from hostplan.reading.spellings import architecture_name, provider_name, squash
 from hostplan_models.records import Host
 from hostplan_models.records.resources import GIB_PER_GB
 

@@ -6,17 +6,17 @@ from copy import copy
 
 from hostplan.importing import cells
 from hostplan.importing.cells import PERIOD_HOURS, PERIOD_WORDS, Money
-from hostplan.importing.documents import Document
 from hostplan.importing.prices import conditions, host_table
 from hostplan.importing.prices.conditions import CURRENCY_WORD, GROSS, NET, Conditions
 from hostplan.importing.prices.feeds import one_per_key
 from hostplan.importing.prices.host_table import ID_COLUMNS, PROVIDER, SPEC_COLUMNS
-from hostplan.importing.results import ImportOptions, Parsed, Problem, Question, Unreadable
 from hostplan.importing.soundness import not_in_future
-from hostplan.importing.spellings import currencies_meant, currency_code, squash, term_name, term_of
 from hostplan.importing.tables.grid import Layout, Row, TableColumn
 from hostplan.importing.tables.reader import has_table, read_tables
 from hostplan.importing.tables.table import Record, TypedTable
+from hostplan.reading.documents import Document
+from hostplan.reading.results import ImportOptions, Parsed, Problem, Question, Unreadable
+from hostplan.reading.spellings import currencies_meant, currency_code, squash, term_name, term_of
 from hostplan_models.records import HOURS_PER_MONTH, ON_DEMAND, OWNED, SPOT, Host, Offer
 
 # The columns of a price sheet or quote, and what their headings say.

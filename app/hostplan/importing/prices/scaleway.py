@@ -1,10 +1,10 @@
 """Scaleway's Instance types and Elastic Metal offers."""
 
-from hostplan.importing.documents import Document
 from hostplan.importing.prices import feeds
 from hostplan.importing.prices.feeds import Entry, Listing, amount, stated, with_disks
-from hostplan.importing.results import Parsed
-from hostplan.importing.spellings import architecture_name, currency_code
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Parsed
+from hostplan.reading.spellings import architecture_name, currency_code
 from hostplan_models.records import HOURS_PER_MONTH, Host, Offer
 from hostplan_models.records.hosts import BARE_METAL
 

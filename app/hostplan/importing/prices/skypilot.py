@@ -4,15 +4,15 @@ import re
 from functools import partial
 from pathlib import PurePath
 
-from hostplan.importing.documents import Document
 from hostplan.importing.prices.feeds import one_per_key, read_rows, stated_architecture
 from hostplan.importing.prices.gcp import has_attachments
-from hostplan.importing.results import Parsed, Problem
-from hostplan.importing.spellings import provider_name
 from hostplan.importing.tables.grid import Layout, TableColumn
 from hostplan.importing.tables.reader import has_table, read_tables
 from hostplan.importing.tables.table import Record, TypedTable
 from hostplan.phrases import count
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Parsed, Problem
+from hostplan.reading.spellings import provider_name
 from hostplan_models.records import ON_DEMAND, SPOT, Host, Offer
 
 _TYPE = TableColumn("InstanceType")

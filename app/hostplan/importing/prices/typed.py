@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from hostplan.errors import HostplanError
-from hostplan.importing import spellings
 from hostplan.importing.cells import read_date, read_money, read_number
 from hostplan.importing.soundness import not_in_future
+from hostplan.reading import spellings
 from hostplan_models import records
 from hostplan_models.records import HOURS_PER_MONTH, Host, Offer, Rate, Source, StoragePrice
 

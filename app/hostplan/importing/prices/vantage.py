@@ -7,15 +7,15 @@ from typing import Any
 
 from hostplan.catalog import catalog_hosts
 from hostplan.importing.cells import PERIOD_HOURS, read_number, split_number
-from hostplan.importing.documents import Document
 from hostplan.importing.prices import feeds
 from hostplan.importing.prices.aws import service_of
 from hostplan.importing.prices.feeds import Entry, amount, has_keys, one_per_key, read_rows
-from hostplan.importing.results import Parsed, Problem, Unreadable
-from hostplan.importing.spellings import currency_code, engine_and_version
 from hostplan.importing.tables.grid import Layout, TableColumn
 from hostplan.importing.tables.reader import has_table, read_tables
 from hostplan.importing.tables.table import Record
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Parsed, Problem, Unreadable
+from hostplan.reading.spellings import currency_code, engine_and_version
 from hostplan_models.records import SPOT, Host, Offer, Source
 
 _EC2_OR_RDS = re.compile(r"db\.[\w.-]+|(?!cache\.)[a-z][a-z\d-]+\.[a-z\d-]+", re.IGNORECASE)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from hostplan.importing.documents import Document
 from hostplan.importing.prices import feeds
 from hostplan.importing.prices.feeds import Entry, Listing, amount, dig, stated, with_disks
-from hostplan.importing.results import Parsed
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Parsed
 from hostplan_models.records import HOURS_PER_MONTH, ON_DEMAND, SPOT, Host, Offer
 from hostplan_models.records.hosts import BARE_METAL
 

@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hostplan.importing.cells import is_quantity
-from hostplan.importing.results import Unreadable
-from hostplan.importing.spellings import squash
+from hostplan.reading.results import Unreadable
+from hostplan.reading.spellings import squash
 
 _PLAIN = re.compile(r"(?:[\w.:%/+-]++(?: [\w.:%/+-]++)?)?", re.ASCII)
 _RULE = re.compile(r"[-=+:|,;`\s\u2500-\u257f]*")

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from hostplan.importing.documents import MEGABYTE, Document
-from hostplan.importing.results import Problem, Unreadable
 from hostplan.importing.tables import textual, workbook
 from hostplan.importing.tables.grid import Block, CellGrid, Layout, find_blocks, is_remark
 from hostplan.importing.tables.table import TypedTable
+from hostplan.reading.documents import MEGABYTE, Document
+from hostplan.reading.results import Problem, Unreadable
 
 _ROWS_TO_RECOGNISE = 130
 _LARGEST_BY_COLUMN = 20 * MEGABYTE

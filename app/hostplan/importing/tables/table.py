@@ -17,10 +17,10 @@ from hostplan.importing.cells import (
     split_number,
     without_footnote,
 )
-from hostplan.importing.results import Problem, Unreadable
 from hostplan.importing.soundness import MOST_CONNECTIONS
-from hostplan.importing.spellings import squash
 from hostplan.importing.tables.grid import Block, Row, TableColumn
+from hostplan.reading.results import Problem, Unreadable
+from hostplan.reading.spellings import squash
 from hostplan_models.records import Source
 
 T = TypeVar("T")

@@ -10,8 +10,8 @@ from itertools import combinations, pairwise, takewhile
 from typing import Any
 
 from hostplan.importing.cells import is_quantity
-from hostplan.importing.results import Unreadable
 from hostplan.importing.tables.grid import CellGrid, Row, clean_cell, is_rule, stored_number
+from hostplan.reading.results import Unreadable
 
 # Grids from text with commas, semicolons or tabs between the cells.
 

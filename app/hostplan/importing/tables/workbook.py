@@ -9,9 +9,9 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
-from hostplan.importing.documents import MEGABYTE, Document
-from hostplan.importing.results import Unreadable
 from hostplan.importing.tables.grid import CellGrid, Row, clean_cell, stored_number
+from hostplan.reading.documents import MEGABYTE, Document
+from hostplan.reading.results import Unreadable
 
 LIMIT_BYTES = 50 * MEGABYTE
 """For the file, and for all that it expands to."""

@@ -8,17 +8,22 @@ from typing import NamedTuple
 
 from hostplan.errors import HostplanError
 from hostplan.importing.benchmarks.machine import Survey
-from hostplan.measuring.campaign.request import CampaignRequest, counts_of, tool_of, variants
+from hostplan.measuring.campaign.request import (
+    CampaignRequest,
+    counts_of,
+    tool_of,
+    variants,
+    workload_of,
+)
 from hostplan.measuring.remote.ssh import Machine
 from hostplan.measuring.sweep import is_past_knee
 from hostplan.phrases import count, listing, number
 from hostplan_models.records import Host, Tuning
 from hostplan_models.records.runs import tuning_text
 
-_ROW_BYTES = 250
 _LOGS_GIB = 5
-# Allowances for starting and stopping a server, for starting a tool, and for filling the table.
-_SERVER_S, _STEP_S, _ROWS_A_SECOND = 20, 3, 5000
+# Allowances for starting and stopping a server, for starting a tool, and for loading the data.
+_SERVER_S, _STEP_S, _LOADING_S_PER_GIB = 20, 3, 200
 
 
 class Subject(NamedTuple):
@@ -58,7 +63,7 @@ class CampaignBriefing:
     def longest_s(self) -> float:
         """If no sweep ends at its knee, and without installing."""
         step_s = self.request.warm_up + self.request.seconds + _STEP_S
-        start_s = _SERVER_S + self.request.rows / _ROWS_A_SECOND
+        start_s = _SERVER_S + _data_gib(self.request) * _LOADING_S_PER_GIB
         each = [
             sum(start_s + step_s * len(sweep.counts) for sweep in self.sweeps(subject))
             for subject in self.subjects
@@ -82,12 +87,16 @@ def plan_text(request: CampaignRequest, subjects: Sequence[Subject]) -> str:
     return json.dumps(asked, sort_keys=True)
 
 
+def _data_gib(request: CampaignRequest) -> float:
+    return workload_of(request).data_gib or 0.0
+
+
 def check_room(request: CampaignRequest, machine: Machine, survey: Survey) -> None:
-    needed = 2 * request.rows * _ROW_BYTES / 2**30 + _LOGS_GIB
+    needed = 2 * _data_gib(request) + _LOGS_GIB
     if survey.free_gib < needed:
         raise HostplanError(
             f"{machine.name} has {number(survey.free_gib)} GiB free in {survey.disk}, and the "
-            f"table and its logs may need {number(needed)} GiB. Name another disk with --folder."
+            f"data and its logs may need {number(needed)} GiB. Name another disk with --folder."
         )
 
 
@@ -114,10 +123,12 @@ def _work(briefing: CampaignBriefing) -> Iterator[str]:
         "No other server is touched."
     )
     counts = listing([f"{each:,}" for each in counts_of(request)], 12)
+    work = f"{request.workload} transactions on a table of {request.rows:,} rows"
+    if request.repeated:
+        work = f"{request.repeated.name}, on {number(_data_gib(request), 2)} GiB of new data"
     yield (
-        f"{tool_of(request)} sends {request.workload} transactions from "
-        f"{listing(request.via) if request.via else 'the same machine'} to a table of "
-        f"{request.rows:,} rows, at {counts} connections"
+        f"From {listing(request.via) if request.via else 'the same machine'}, "
+        f"{tool_of(request).name} runs {work}, at {counts} connections"
         + ("." if request.connections else ", and stops once throughput no longer grows.")
     )
     if request.tuning:
@@ -148,13 +159,14 @@ def _warnings(briefing: CampaignBriefing) -> Iterator[str]:
             yield f"{machine.name} says that it is {survey.instance_type}, not {label}."
         elif known.vcpus and known.vcpus != survey.hardware.vcpus:
             yield f"{label} has {number(known.vcpus)} vCPUs, and {machine.name} does not."
-    if any(request.rows * _ROW_BYTES < s.survey.cache_mib << 20 for s in briefing.subjects):
+    is_cached = any(1024 * _data_gib(request) < s.survey.cache_mib for s in briefing.subjects)
+    if is_cached and not request.repeated:
         yield (
             "The table fits in the cache, so no reads from disk are measured. If your data does "
             "not fit, use more rows."
         )
     if request.via:
         yield (
-            "The load reaches the server through one SSH connection, which can set the pace on a "
-            "large machine. Its CPU on the server counts as the generator's."
+            "The load travels through one SSH connection from each --via machine, which can set "
+            "the pace on a large server. Its CPU on the server counts as the generator's."
         )

@@ -9,10 +9,13 @@ from hostplan.errors import HostplanError
 from hostplan.importing.tuning import merge_tuning, setting_name, setting_value
 from hostplan.measuring.briefing import checked
 from hostplan.measuring.request import ENGINES as ENGINES
-from hostplan.measuring.request import MOST_CONNECTIONS, Generator, Request, Workload, tool_for
-from hostplan.measuring.servers.address import Family
+from hostplan.measuring.request import MOST_CONNECTIONS, Request
 from hostplan.phrases import listing
-from hostplan_models.records import Tuning
+from hostplan.tools.known import TOOLS, tools_for
+from hostplan.tools.tool import Tool, ToolName
+from hostplan.tools.transactions import Family, ScriptName, family_for
+from hostplan.tools.workloads import can_be_repeated, quick_test
+from hostplan_models.records import Tuning, Workload
 
 _NAME = re.compile(r"[a-z][a-z0-9_.]*")
 _VALUE = re.compile(r"(?!.*\.\.)[\w.,=+ -]+", re.ASCII)
@@ -30,7 +33,11 @@ class CampaignRequest:
     engine: str
     hosts: tuple[str, ...] = ()
     """The label of each machine's runs. Where one is empty or missing, the machine tells."""
-    workload: Workload = "read-write"
+    workload: ScriptName = "read-write"
+    generator: ToolName | None = None
+    """By default, the tool that comes with the engine."""
+    repeated: Workload | None = None
+    """One of a tool's own, as the library knows it, in place of workload, generator and rows."""
     connections: tuple[int, ...] = ()
     """With none, they double until past the knee."""
     seconds: float = 10.0
@@ -48,11 +55,16 @@ class CampaignRequest:
 
 
 def family_of(request: CampaignRequest) -> Family:
-    return "postgresql" if request.engine == "postgresql" else "mysql"
+    return family_for(request.engine)
 
 
-def tool_of(request: CampaignRequest) -> Generator:
-    return tool_for(request.engine)
+def tool_of(request: CampaignRequest) -> Tool:
+    name = request.repeated.tool if request.repeated else request.generator
+    return TOOLS[name] if name else tools_for(family_of(request))[0]
+
+
+def workload_of(request: CampaignRequest) -> Workload:
+    return request.repeated or quick_test(request.workload, request.rows, tool_of(request).name)
 
 
 def counts_of(request: CampaignRequest) -> tuple[int, ...]:
@@ -80,7 +92,7 @@ def sweep_request(request: CampaignRequest, host: str) -> Request:
     return Request(
         host=host,
         workload=request.workload,
-        generator=tool_of(request),
+        generator=tool_of(request).name,
         connections=counts_of(request),
         seconds=request.seconds,
         warm_up=request.warm_up,
@@ -95,6 +107,13 @@ def checked_campaign(request: CampaignRequest) -> CampaignRequest:
         raise HostplanError(f"A benchmark can start {listing(ENGINES)}, not {request.engine}.")
     if request.workload == "custom":
         raise HostplanError("A new server lacks your tables. Run your own SQL with quicktest.")
+    if request.repeated and not can_be_repeated(request.repeated):
+        raise HostplanError(
+            f"Hostplan cannot repeat {request.repeated.name}. It repeats the scripts that come "
+            "with sysbench and pgbench, where the workload's name gives the size of the data."
+        )
+    if family_of(request) not in (tool := tool_of(request)).families:
+        raise HostplanError(f"{tool.name} cannot test {request.engine}.")
     checked(sweep_request(request, "any"))
     if max(counts_of(request)) > MOST_CONNECTIONS:
         raise HostplanError(f"A benchmark uses at most {MOST_CONNECTIONS:,} connections.")

@@ -21,8 +21,11 @@ from hostplan.measuring.campaign.shell import (
     USER,
     functions,
     sample_interval_s,
+    socket_in,
     start_command,
 )
+from hostplan.measuring.generators.choosing import common_tool
+from hostplan.measuring.remote.route import machines_named
 from hostplan.measuring.remote.ssh import Job, Machine
 from hostplan.measuring.servers.address import Address
 from hostplan_models.records import Tuning
@@ -69,15 +72,15 @@ def survey(machine: Machine, request: CampaignRequest, check: Check) -> Survey:
         found = read_survey(_run(machine, f"{functions(request)}\nsurvey", check))
     except (KeyError, ValueError):
         raise HostplanError(f"{machine.name} does not describe itself as Linux does.") from None
-    tool = tool_of(request)
+    senders = machines_named(request.via, request.ssh_config)
+    common_tool(senders, [tool_of(request).name])
     remedy = f"Its own ssh must be able to log in to {machine.name}, whose key it must know:"
-    for name in request.via:
+    for sender in senders:
         script = (
-            f"command -v {tool} || {{ echo failed It lacks {tool}. Install that.; exit 1; }}\n"
             f"said=$({_SSH} -- {quote(machine.name)} true 2>&1) ||\n"
             f'{{ echo failed {quote(remedy)} "$said"; exit 1; }}'
         )
-        _run(Machine(name, request.ssh_config), script, check)
+        _run(sender, script, check)
     return found
 
 
@@ -128,7 +131,7 @@ class Server:
         family = family_of(self._request)
         return Address(
             family=family,
-            socket=folder if family == "postgresql" else f"{folder}/{self.socket_name}",
+            socket=socket_in(family, folder),
             port=PORT if family == "postgresql" else None,
             user=USER,
             database=DATABASE,
@@ -152,8 +155,11 @@ def _home(lines: list[str]) -> str:
 @contextmanager
 def serving(
     machine: Machine, request: CampaignRequest, settings: Tuning, check: Check
-) -> Iterator[tuple[Server, Address]]:
-    """The address is the one for the load. Leaving removes the server and its folder."""
+) -> Iterator[tuple[Server, dict[Machine, Address]]]:
+    """With its data, and with the address for each machine that sends load.
+
+    Leaving removes the server and its folder.
+    """
     script = (
         f"{functions(request)}\nsurvey\n{start_command(request, settings)}\necho ready\n"
         f"while :; do sample; sleep {sample_interval_s(request)}; done"
@@ -162,8 +168,8 @@ def serving(
         job = stack.enter_context(machine.start(script))
         server = Server(job, machine, request, _home(_until_ready(job, machine, check)))
         stack.callback(server.close)
-        address = server.address(machine, server.home)
-        for name in request.via:
-            sender = Machine(name, request.ssh_config)
-            address = stack.enter_context(server.reached_from(sender, check))
-        yield server, address
+        senders = {
+            sender: stack.enter_context(server.reached_from(sender, check))
+            for sender in machines_named(request.via, request.ssh_config)
+        }
+        yield server, senders or {machine: server.address(machine, server.home)}

@@ -5,12 +5,17 @@ They print the lines that `importing.benchmarks.campaign` reads.
 
 import shlex
 
-from hostplan.measuring.campaign.request import CampaignRequest, server_options, tool_of
+from hostplan.measuring.campaign.request import CampaignRequest, family_of, server_options, tool_of
+from hostplan.tools.tool import Login, Work, shell_line
+from hostplan.tools.transactions import Family, standard_script, table_statements
 from hostplan_models.records import Tuning
 
 USER = DATABASE = "hostplan"
 PORT = 5432
 """No port is opened. PostgreSQL only names its socket after one."""
+LOAD_FOLDER = "disk/load"
+"""Where a tool runs on the server's machine. `server` in it leads to the socket's folder."""
+_TABLE = "hostplan_scratch"
 
 _SURVEY = r"""
 export LC_ALL=C
@@ -44,14 +49,14 @@ find_packages() {
   if has apt-get; then manager=apt-get; elif has dnf; then manager=dnf; fi
   for program in $missing; do
     case $manager:$program in
-      ?*:sysbench) wanted=sysbench ;;
+      "apt-get:$tool") wanted=$tool_for_apt ;;
+      "dnf:$tool") wanted=$tool_for_dnf ;;
       apt-get:mariadb) wanted=mariadb-client-core ;;
       apt-get:mariadb*) wanted=mariadb-server-core ;;
       apt-get:postgres | apt-get:initdb) wanted=postgresql ;;
       dnf:mariadb*) wanted=mariadb-server ;;
       dnf:postgres | dnf:initdb) wanted=postgresql-server ;;
-      dnf:pgbench) wanted=postgresql-contrib ;;
-      apt-get:p* | dnf:psql) wanted=postgresql ;;
+      ?*:psql) wanted=postgresql ;;
       *) fail "It lacks$missing. Install that, and try again." ;;
     esac
     # Such a package could replace or restart a server that is there.
@@ -85,7 +90,8 @@ survey() {
   say arch "$(uname -m)"
   say cpu "$(lscpu 2>/dev/null | sed -n 's/^Model name: *//p' | head -n 1)"
   say threads "$(lscpu 2>/dev/null | sed -n 's/^Thread(s) per core: *//p')"
-  say vcpus "$(getconf _NPROCESSORS_ONLN)"
+  cpus=$(getconf _NPROCESSORS_ONLN)
+  say vcpus "$cpus"
   say memory_kib "$memory_kib"
   say disk "$disk"
   say free_kib "$(df -Pk "$disk" | awk 'END { print $4 }')"
@@ -173,7 +179,7 @@ start_server() {
   (cd / && setsid sh -c "$clean_up" sh "$home" "$data" $signal $$ </dev/null >/dev/null 2>&1 &)
   say home "$home"
   ln -s "$data" "$home/disk"
-  cd "$home" || exit
+  cd "$home" && mkdir "$load_folder" && ln -s "$home" "$load_folder/server" || exit
   if [ "$engine" = postgresql ]; then
     if [ "$(id -u)" = 0 ]; then
       chown nobody "$home" "$data"
@@ -198,7 +204,7 @@ start_server() {
     set -- $daemon $own --skip-networking --loose-mysqlx=OFF --socket="$home/socket" \
       --pid-file="$home/own.pid" --init-file="$home/first.sql" --max_connections=1100 \
       --innodb_buffer_pool_size="$cache_mib"M --innodb_flush_log_at_trx_commit=1 \
-      --innodb_log_file_size=1G "$@"
+      --innodb_log_file_size=1G --max_prepared_stmt_count=1048576 "$@"
   fi
   ulimit -n "$(ulimit -Hn)" 2>/dev/null
   setsid "$@" >log 2>&1 </dev/null &
@@ -210,6 +216,26 @@ start_server() {
   done
 }
 
+rows_of_table() {
+  printf '%s\n' "$create"
+  awk -v rows="$rows" -v table="$table" -v q="'" '
+    function digits(n,  text) {
+      while (n--) text = text sprintf("%06d%05d", rand() * 1e6, rand() * 1e5) (n ? "-" : "")
+      return q text q
+    }
+    BEGIN { for (id = 1; id <= rows; id++) {
+      if (id % 2000 == 1) printf "INSERT INTO %s (id, k, c, pad) VALUES ", table
+      printf "(%d,%d,%s,%s)", id, 1 + rand() * rows, digits(10), digits(5)
+      print (id % 2000 && id < rows ? "," : ";")
+    } }'
+  printf '%s\n' "$analyse"
+}
+
+load_data() {
+  said=$(cd "$load_folder" && eval "$prepare" 2>&1 </dev/null) && return
+  fail "The data was not loaded. $(printf '%s\n' "$said" | tail -n 2 | cut -c -200 | tr '\n' ' ')"
+}
+
 # Only whole devices count, as a partition or a bond would count the same work twice. What crosses
 # a socket shows on no device: MySQL counts it, and PostgreSQL does not.
 sample() {
@@ -219,7 +245,7 @@ sample() {
   for device in /sys/block/*/device; do
     [ -e "$device" ] && set -- "$@" "${device%device}stat"
   done
-  [ "$engine" = postgresql ] && [ -z "$tool" ] && for device in /sys/class/net/*/device; do
+  [ "$engine" = postgresql ] && [ -n "$via" ] && for device in /sys/class/net/*/device; do
     [ -e "$device" ] && set -- "$@" "${device%device}"statistics/[rt]x_bytes
   done
   bytes=$([ "$engine" = postgresql ] || echo "SHOW GLOBAL STATUS LIKE 'Bytes%'" | sql 2>/dev/null)
@@ -240,15 +266,51 @@ def assignments(**values: object) -> str:
 
 
 def functions(request: CampaignRequest) -> str:
-    """With `--via`, the machine needs no tool, and its SSH server does the generator's part."""
-    tool = "" if request.via else tool_of(request)
-    given = assignments(engine=request.engine, tool=tool, folder=request.folder)
-    given += assignments(user=USER, database=DATABASE, port=PORT, senders=tool or "sshd.*")
+    """With `--via`, the machine's SSH server does the generator's part."""
+    tool, family = tool_of(request), family_of(request)
+    *create, analyse = table_statements(family, _TABLE, rows=0)
+    prepare = "{ rows_of_table | sql; }"
+    if request.repeated:
+        prepare = shell_line(tool.prepare(request.repeated, own_login(family)))
+    given = assignments(
+        engine=request.engine,
+        folder=request.folder,
+        load_folder=LOAD_FOLDER,
+        user=USER,
+        database=DATABASE,
+        port=PORT,
+        tool=tool.name if request.repeated or not request.via else "",
+        tool_for_apt=tool.packages["apt-get"],
+        tool_for_dnf=tool.packages["dnf"],
+        via="yes" * bool(request.via),
+        senders="sshd.*" if request.via else tool.name,
+        rows=request.rows,
+        table=_TABLE,
+        create="".join(f"{statement};" for statement in create),
+        analyse=f"{analyse};",
+        prepare=prepare,
+    )
     return given + _SURVEY + _INSTALL + _SERVER
 
 
+def work_of(request: CampaignRequest) -> Work:
+    return request.repeated or standard_script(request.workload, _TABLE, request.rows)
+
+
+def socket_in(family: Family, folder: str) -> str:
+    """PostgreSQL's clients take the folder."""
+    return folder if family == "postgresql" else f"{folder}/socket"
+
+
+def own_login(family: Family) -> Login:
+    """From `LOAD_FOLDER`. libpq takes only a path from the root."""
+    socket = socket_in(family, "/proc/self/cwd/server")
+    connection_string = f"host={socket} port={PORT} user={USER} dbname={DATABASE}"
+    return Login(family, "", PORT, socket, USER, DATABASE, connection_string)
+
+
 def start_command(request: CampaignRequest, settings: Tuning) -> str:
-    return shlex.join(["start_server", *server_options(request, settings)])
+    return shlex.join(["start_server", *server_options(request, settings)]) + "\nload_data"
 
 
 def sample_interval_s(request: CampaignRequest) -> float:

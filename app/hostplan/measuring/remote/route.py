@@ -7,10 +7,10 @@ from time import perf_counter
 
 from hostplan.errors import HostplanError
 from hostplan.measuring.remote.ssh import Machine
-from hostplan.measuring.scripts import Script
 from hostplan.measuring.servers.address import USUAL_PORTS, Address, port_number
 from hostplan.measuring.servers.client_settings import own_setting
 from hostplan.measuring.servers.connecting import connect, resolved
+from hostplan.tools.transactions import Script
 
 FAR_MS = 2.0
 """Within a data centre, and between the zones of a cloud's region, a round trip takes less."""

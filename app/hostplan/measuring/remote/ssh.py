@@ -17,8 +17,7 @@ from typing import Self
 from hostplan.errors import HostplanError
 from hostplan.measuring.remote.supervisor import ENDED, HEARTBEAT_S, READY, START, supervised
 from hostplan.measuring.servers.address import USUAL_PORTS, Address
-from hostplan.measuring.servers.failures import NothingListens, place
-from hostplan.measuring.step import ServerLost
+from hostplan.measuring.servers.failures import NothingListens, ServerLost, place
 
 
 class LinkLost(ServerLost):

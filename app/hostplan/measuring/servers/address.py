@@ -10,8 +10,8 @@ from typing import Any, Literal, Protocol, get_args
 from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from hostplan.errors import HostplanError
+from hostplan.tools.transactions import Family as Family
 
-Family = Literal["mysql", "postgresql"]
 TlsMode = Literal["disable", "prefer", "require", "verify-ca", "verify-full"]
 """From the weakest to the strictest."""
 Protection = Literal["plain", "encrypted", "verified"]

@@ -26,12 +26,12 @@ from hostplan.measuring.servers.client_settings import (
 from hostplan.measuring.servers.failures import (
     BadCertificate,
     NothingListens,
+    ServerLost,
     StatementFailed,
     TimedOut,
     TlsMismatch,
     explain,
 )
-from hostplan.measuring.step import ServerLost
 
 if TYPE_CHECKING:
     import pymysql

@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 from hostplan.errors import HostplanError
 from hostplan.measuring.servers.address import Address
-from hostplan.measuring.step import ServerLost
+
+
+class ServerLost(HostplanError):
+    """The server closed or broke a connection under load."""
 
 
 class WrongPassword(HostplanError):

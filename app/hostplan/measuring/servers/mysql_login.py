@@ -1,5 +1,6 @@
 """PyMySQL's login, with each TLS mode meaning what it does in the servers' own clients."""
 
+import hashlib
 import os
 import socket
 import ssl
@@ -18,6 +19,7 @@ from hostplan.measuring.servers.failures import (
     UnprotectedPassword,
     place,
 )
+from hostplan.tools.tool import MysqlTls
 
 _REVEALING_PLUGINS = (b"mysql_clear_password", b"dialog", b"mysql_old_password")
 _TLS_VERSIONS = {"tlsv1.2": ssl.TLSVersion.TLSv1_2, "tlsv1.3": ssl.TLSVersion.TLSv1_3}
@@ -95,6 +97,21 @@ class _Connection(pymysql.Connection):
     @property
     def is_encrypted(self) -> bool:
         return isinstance(self._sock, ssl.SSLSocket)
+
+    def tls(self) -> MysqlTls:
+        """Of an encrypted link."""
+        assert isinstance(self._sock, ssl.SSLSocket)
+        address, options = self._address, self._options
+        trusted = ssl.get_default_verify_paths().cafile if address.tls == "verify-full" else ""
+        return MysqlTls(
+            address.tls,
+            hashlib.sha1(self._sock.getpeercert(binary_form=True) or b"").hexdigest(),
+            address.ca_file or trusted or "",
+            address.cert_file,
+            address.key_file or address.cert_file,
+            options.get("tls_version", ""),
+            options.get("ssl_cipher", ""),
+        )
 
     def wait_for_answers(self, seconds: float) -> None:
         self._read_timeout = seconds

@@ -2,22 +2,18 @@
 
 import math
 import shlex
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from hostplan.importing.tuning import DEFAULTS, POSTGRESQL, family_of
-from hostplan.measuring.request import (
-    ENGINES,
-    MOST_CONNECTIONS,
-    Generator,
-    Request,
-    Workload,
-    tool_for,
-)
-from hostplan.workloads import can_be_sent, stand_in
+from hostplan.measuring.request import ENGINES, MOST_CONNECTIONS, Request
+from hostplan.tools.known import TOOLS, tools_for
+from hostplan.tools.tool import ToolName
+from hostplan.tools.transactions import ScriptName, family_for
+from hostplan.tools.workloads import can_be_repeated, can_be_sent, stand_in
 from hostplan_models.analysis.benchmarks import Benchmark
 from hostplan_models.model import WorkloadModel
 from hostplan_models.ranking.plan import Plan
-from hostplan_models.records import Host, Setup, Tuning
+from hostplan_models.records import Host, Setup, Tuning, Workload
 from hostplan_models.settings import POOL, Stake, protections
 
 SECONDS = 60
@@ -28,16 +24,18 @@ URL, KNOWN_URL = "URL", "KNOWN_URL"
 class AdvisedRequest(NamedTuple):
     host: str
     engine: str
-    workload: Workload
-    generator: Generator
+    workload: ScriptName
+    generator: ToolName
     rows: int
+    repeated: Workload | None
+    """The plan's workload, if it is one of a tool's own. It then stands for the three above."""
     connections: tuple[int, ...]
     """With none, they double until past the knee."""
     seconds: float
     tuning: Tuning
     beside: str
     """To measure beside it, where the plan's own workload cannot be run. Otherwise empty."""
-    is_managed: bool
+    is_quicktest: bool
     """It needs a server that Hostplan cannot start, and so takes `quicktest --via`."""
 
     @property
@@ -51,55 +49,56 @@ def advised_request(plan: Plan, benchmark: Benchmark) -> AdvisedRequest | None:
         return None
     candidate, workload = benchmark.candidate, plan.requirement.workload
     setup, is_new = candidate.setup, candidate.label not in plan.model.hosts
-    is_postgresql = family_of(setup.engine) == POSTGRESQL
-    nearest_engine = POSTGRESQL if is_postgresql else "mariadb"
+    nearest_engine = POSTGRESQL if family_of(setup.engine) == POSTGRESQL else "mariadb"
     engine = setup.engine if setup.engine in ENGINES else nearest_engine
     request = AdvisedRequest(
         host=candidate.label,
         engine=engine,
-        workload=cast(Workload, stand_in(workload)),
-        generator=tool_for(engine),
+        workload=stand_in(workload),
+        generator=tools_for(family_for(engine))[0].name,
         rows=Request.rows,
+        repeated=None,
         connections=(),
         seconds=SECONDS,
         tuning=(),
         beside="",
-        is_managed=candidate.host.is_managed,
+        is_quicktest=candidate.host.is_managed,
     )
-    if not can_be_sent(workload):
-        known = _known_host(plan.model, setup, candidate.host) if is_new else None
-        if known is None:
-            return None
-        is_managed = request.is_managed or plan.model.hosts[known].is_managed
-        return request._replace(beside=known, is_managed=is_managed)
-    options, settings = dict(workload.parameters), _server_settings(setup)
+    settings = _server_settings(setup)
     # Further runs join a host's curve only if they come from the same kind of server.
-    is_repeatable = is_new or bool(plan.model.points.is_from_campaign[plan.model.index[setup]])
     can_start = (
-        is_repeatable
+        (is_new or bool(plan.model.points.is_from_campaign[plan.model.index[setup]]))
+        and not candidate.host.is_managed
         and settings is not None
-        and (setup.engine, options["generator"]) == (engine, request.generator)
+        and setup.engine == engine
         and max(benchmark.connections) <= MOST_CONNECTIONS
     )
-    return request._replace(
-        workload=cast(Workload, workload.script),
-        generator=cast(Generator, options["generator"]),
-        rows=int(options["rows"]),
-        connections=tuple(sorted(set(benchmark.connections))),
-        tuning=settings or (),
-        is_managed=request.is_managed or not can_start,
-    )
+    counts = tuple(sorted(set(benchmark.connections)))
+    same = request._replace(connections=counts, tuning=settings or (), is_quicktest=not can_start)
+    if can_be_sent(workload):
+        options = dict(workload.parameters)
+        return same._replace(generator=TOOLS[options["generator"]].name, rows=int(options["rows"]))
+    if can_start and setup.unit == "tps" and can_be_repeated(workload):
+        return same._replace(repeated=workload)
+    if not (is_new and (known := _known_host(plan.model, setup, candidate.host))):
+        return None
+    is_quicktest = request.is_quicktest or plan.model.hosts[known].is_managed
+    return request._replace(beside=known, is_quicktest=is_quicktest)
 
 
 def commands(request: AdvisedRequest) -> tuple[str, ...]:
     """Each value is joined to its option, so that one which starts with a dash stays a value."""
     work = [f"--workload={request.workload}", f"--rows={request.rows}"]
+    if request.repeated:
+        work = [f"--workload={shlex.quote(request.repeated.name)}"]
+    elif request.is_quicktest or request.generator != tools_for(family_for(request.engine))[0].name:
+        work.append(f"--generator={request.generator}")
     if request.connections:
         work.append(f"--connections={','.join(map(str, request.connections))}")
     work.append(f"--seconds={request.seconds:g}")
     hosts = [f"--host={shlex.quote(host)}" for host in request.hosts]
-    if request.is_managed:
-        work += [f"--generator={request.generator}", f"--via={MACHINE}"]
+    if request.is_quicktest:
+        work.append(f"--via={MACHINE}")
         servers = zip((URL, KNOWN_URL), hosts, strict=False)
         return tuple(" ".join(["hostplan quicktest", *server, *work]) for server in servers)
     work += [f"--set={shlex.quote(f'{name}={value}')}" for name, value in request.tuning]

@@ -10,14 +10,8 @@ from hostplan.wording.brief import chance_text, workload_text
 from hostplan.wording.hosts import notes_text
 from hostplan.wording.sheet import Instruction, Section, Topic
 from hostplan.wording.topics import benchmark_requests
-from hostplan.wording.topics.benchmark_commands import (
-    SYSBENCH_OPTIONS,
-    Recipe,
-    recipe,
-    sysbench_driver,
-)
+from hostplan.wording.topics.benchmark_commands import Recipe, limited_ranks, recipe
 from hostplan.wording.topics.benchmark_requests import AdvisedRequest, advised_request
-from hostplan.workloads import PGBENCH, SYSBENCH
 from hostplan_models.analysis import benchmarks
 from hostplan_models.analysis.advice import Advice
 from hostplan_models.analysis.benchmarks import LATENCY_UNKNOWN, Benchmark
@@ -197,58 +191,38 @@ def _how(advice: Advice, proposals: list[_Proposal]) -> Iterator[str]:
 
 
 def _by_hostplan(requests: list[AdvisedRequest]) -> Iterator[str]:
-    if any(not request.is_managed for request in requests):
+    if any(not request.is_quicktest for request in requests):
         yield "For benchmark, start a bare Linux machine of that type; MACHINE is its SSH address."
-    if any(request.is_managed for request in requests):
+    if any(request.is_quicktest for request in requests):
         yield (
             "For quicktest, URL is a test server on that host, with the same settings as before, "
             "and MACHINE is the SSH address of a machine near it."
         )
     if ratios := [request for request in requests if request.beside]:
-        names = {"KNOWN_URL" if request.is_managed else "KNOWN_MACHINE" for request in ratios}
+        names = {"KNOWN_URL" if request.is_quicktest else "KNOWN_MACHINE" for request in ratios}
         yield (
             f"Hostplan cannot run this plan's own workload, so it also measures the host named "
             f"beside it ({listing(sorted(names))}), whose rent is extra. The plan uses only their "
             "ratio, as an estimate."
         )
-        if any(request.engine == "mysql" and not request.is_managed for request in ratios):
+        if any(request.engine == "mysql" and not request.is_quicktest for request in ratios):
             yield "If the machines lack MySQL, use --engine=mariadb."
 
 
 def _by_hand(advice: Advice, proposals: list[_Proposal]) -> Iterator[str]:
-    demand, tool = advice.plan.demand, proposals[0].recipe.tool
-    baseline = advice.plan.requirement.baseline
-    limits = [
-        name for name, limit in (("p95", demand.limits.p95), ("p99", demand.limits.p99)) if limit
-    ]
     most = max(max(proposal.benchmark.connections) for proposal in proposals)
     yield (
         "Take one host at a time. Give it a test server with the same data and settings as before, "
         f"and allow over {count(most, 'connection')}."
     )
-    columns = listing(["connections", "throughput", *(f"{name}_ms" for name in limits)])
-    if tool == SYSBENCH:
-        yield (
-            f"Put its address and login in {SYSBENCH_OPTIONS}, one option a line, as in "
-            f"{sysbench_driver(baseline.engine)}-host=db1."
-        )
-        if advice.plan.requirement.workload.data_gib is None:
-            yield (
-                "The workload's name does not give its data size: add the --tables and "
-                "--table-size that you used before to the calls that name that file, or the "
-                "results will not be comparable."
-            )
-    elif tool == PGBENCH:
-        yield "Set PGHOST, PGUSER and PGDATABASE to it: --initialize replaces pgbench's tables."
-        if limits:
-            yield (
-                f"pgbench prints no {listing(limits)}: add --log, work it out from that log, and "
-                f"import a table with the columns {columns} under the workload's full name."
-            )
-    else:
+    yield from proposals[0].recipe.hints
+    if not proposals[0].recipe.tool:
+        latencies = (f"p{rank}_ms" for rank in limited_ranks(advice.plan.demand))
+        columns = listing(["connections", "throughput", *latencies])
+        workload = workload_text(advice.plan.requirement.baseline.workload)
         files = listing([proposal.recipe.file for proposal in proposals])
         yield (
-            f"Repeat the benchmark behind {workload_text(baseline.workload)} at those counts, "
+            f"Repeat the benchmark behind {workload} at those counts, "
             f"and save the results as {files}, with the columns {columns}."
         )
 

@@ -5,8 +5,10 @@ from hostplan.importing.benchmarks.run_table.finding import caption, find_tables
 from hostplan.importing.benchmarks.run_table.headings import labels_in
 from hostplan.importing.benchmarks.run_table.readings import labelled, read_runs
 from hostplan.importing.benchmarks.run_table.roles import ROLES, assign
-from hostplan.importing.documents import Document
-from hostplan.importing.results import (
+from hostplan.importing.tables.grid import Block
+from hostplan.importing.tables.reader import unread_sheets
+from hostplan.reading.documents import Document
+from hostplan.reading.results import (
     ColumnUse,
     ImportOptions,
     Parsed,
@@ -14,9 +16,7 @@ from hostplan.importing.results import (
     Reading,
     Unreadable,
 )
-from hostplan.importing.spellings import squash, unit_and_scale
-from hostplan.importing.tables.grid import Block
-from hostplan.importing.tables.reader import unread_sheets
+from hostplan.reading.spellings import squash, unit_and_scale
 
 __all__ = ["ROLES", "parse", "recognises"]
 

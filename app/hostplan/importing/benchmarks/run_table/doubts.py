@@ -9,9 +9,9 @@ from hostplan.importing.benchmarks.run_table import headings, values
 from hostplan.importing.benchmarks.run_table.finding import caption
 from hostplan.importing.benchmarks.run_table.headings import REPEAT, labels_in, meaning
 from hostplan.importing.benchmarks.run_table.roles import BOOKKEEPING, HARDWARE, ColumnRole, having
-from hostplan.importing.results import ImportOptions, Problem, Question, Unreadable
-from hostplan.importing.spellings import squash
 from hostplan.importing.tables.grid import Block, Row, is_remark
+from hostplan.reading.results import ImportOptions, Problem, Question, Unreadable
+from hostplan.reading.spellings import squash
 
 _SCALES = (
     ("as-written", "The rate as it is written"),

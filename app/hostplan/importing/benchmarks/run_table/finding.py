@@ -8,11 +8,11 @@ from itertools import islice, pairwise, takewhile, zip_longest
 
 from hostplan.importing.benchmarks.run_table.headings import is_usual, meaning, names_a_setup
 from hostplan.importing.cells import is_quantity
-from hostplan.importing.documents import Document
-from hostplan.importing.results import Unreadable
-from hostplan.importing.spellings import squash
 from hostplan.importing.tables.grid import Block, Row, find_blocks, has_number
 from hostplan.importing.tables.reader import grids, require_rows, start_of
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Unreadable
+from hostplan.reading.spellings import squash
 
 # Brings stacked, sectioned and sideways tables to one heading over each column.
 

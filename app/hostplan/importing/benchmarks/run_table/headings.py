@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from hostplan.importing.spellings import is_engine, unit_and_scale
 from hostplan.importing.tables.grid import HOST, Layout, TableColumn
 from hostplan.importing.tuning import parse_tuning
+from hostplan.reading.spellings import is_engine, unit_and_scale
 
 ENGINE = TableColumn("engine", "database db dbms db-engine database-engine")
 ENGINE_VERSION = TableColumn("engine_version", "version db-version database-version")

@@ -2,19 +2,19 @@
 
 from functools import lru_cache, partial
 
-from hostplan.importing.benchmarks.quality import judged
 from hostplan.importing.benchmarks.run_table import headings, values
 from hostplan.importing.benchmarks.run_table.doubts import runs_only
 from hostplan.importing.benchmarks.run_table.finding import refuse_too_many
 from hostplan.importing.benchmarks.run_table.headings import CONNECTIONS, LATENCIES, UNIT, Labels
 from hostplan.importing.benchmarks.run_table.roles import ColumnRole, having
 from hostplan.importing.cells import read_number
-from hostplan.importing.results import ImportOptions, Problem, Reading, Unreadable
-from hostplan.importing.spellings import engine_and_version, squash, unit_and_scale, unit_name
 from hostplan.importing.tables.grid import HOST, Block, TableColumn
 from hostplan.importing.tables.table import Record, TypedTable
 from hostplan.importing.tuning import merge_tuning, parse_tuning
 from hostplan.phrases import listing
+from hostplan.reading.quality import judged
+from hostplan.reading.results import ImportOptions, Problem, Reading, Unreadable
+from hostplan.reading.spellings import engine_and_version, squash, unit_and_scale, unit_name
 from hostplan_models.records import Setup
 
 _USUAL_UNIT = "tps"

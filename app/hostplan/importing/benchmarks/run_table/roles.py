@@ -18,10 +18,10 @@ from hostplan.importing.benchmarks.run_table.headings import (
     names_a_setup,
 )
 from hostplan.importing.cells import is_quantity, split_number, without_footnote
-from hostplan.importing.results import Unreadable
-from hostplan.importing.spellings import squash
 from hostplan.importing.tables.grid import Block, is_remark
 from hostplan.importing.tables.table import NO_VALUE
+from hostplan.reading.results import Unreadable
+from hostplan.reading.spellings import squash
 
 ROLES = {
     "host": "Host",

@@ -2,12 +2,12 @@
 
 import re
 
-from hostplan.importing.benchmarks import quality
 from hostplan.importing.cells import is_quantity, split_number, without_footnote
-from hostplan.importing.results import ImportOptions, Question, Unreadable
-from hostplan.importing.spellings import squash
 from hostplan.importing.tables.grid import TableColumn
 from hostplan.importing.tables.table import Record
+from hostplan.reading import quality
+from hostplan.reading.results import ImportOptions, Question, Unreadable
+from hostplan.reading.spellings import squash
 
 SUMMARY = re.compile(
     r"(?<![^\s(])(?:(?:sub|grand )?totals?|sum|avg|average|mean|median|geomean|std\.? ?dev|std|sd"

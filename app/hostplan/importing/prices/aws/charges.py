@@ -6,9 +6,9 @@ from typing import NamedTuple, TypeVar
 
 from hostplan.importing.cells import read_number
 from hostplan.importing.prices.aws.skus import Attributes, for_each_engine, host_of, unpriced
-from hostplan.importing.results import Parsed, Problem, Unreadable
-from hostplan.importing.spellings import currency_code, squash
 from hostplan.phrases import count
+from hostplan.reading.results import Parsed, Problem, Unreadable
+from hostplan.reading.spellings import currency_code, squash
 from hostplan_models.records import ON_DEMAND, Host, Offer, Source, StoragePrice
 
 _Price = TypeVar("_Price", Offer, StoragePrice)

@@ -11,13 +11,13 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from hostplan.importing.cells import day_comes_first, decimal_marks, read_date
-from hostplan.importing.documents import Document
 from hostplan.importing.prices.aws.charges import Charge, PriceList, PriceTerm, explained_if_empty
 from hostplan.importing.prices.aws.skus import Attributes, unpriced
-from hostplan.importing.results import Parsed, Unreadable
-from hostplan.importing.spellings import squash
 from hostplan.importing.tables.grid import clean_cell
 from hostplan.importing.tables.textual import csv_row, delimited_grids
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Parsed, Unreadable
+from hostplan.reading.spellings import squash
 from hostplan_models.records import Source
 
 _PRICE_HEADING = re.compile(r"price[ _-]?per[ _-]?unit", re.IGNORECASE)

@@ -8,11 +8,11 @@ import msgspec
 from msgspec import Struct, field
 
 from hostplan.importing.cells import read_date
-from hostplan.importing.documents import Document
 from hostplan.importing.prices.aws.charges import Charge, PriceList, PriceTerm, explained_if_empty
 from hostplan.importing.prices.aws.skus import Attributes, unpriced
 from hostplan.importing.prices.feeds import entries, has_keys, read_each
-from hostplan.importing.results import Parsed, Problem, Unreadable
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Parsed, Problem, Unreadable
 from hostplan_models.records import Source
 
 

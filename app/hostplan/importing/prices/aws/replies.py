@@ -8,11 +8,11 @@ from typing import Annotated, Any
 
 import msgspec
 
-from hostplan.importing.documents import Document
 from hostplan.importing.prices.aws import PROVIDER
 from hostplan.importing.prices.feeds import Amount, entries, has_keys, read_each
-from hostplan.importing.results import Parsed, Problem
-from hostplan.importing.spellings import architecture_name
+from hostplan.reading.documents import Document
+from hostplan.reading.results import Parsed, Problem
+from hostplan.reading.spellings import architecture_name
 from hostplan_models.records import SPOT, Host, Offer, Source
 from hostplan_models.records.hosts import NVME
 from hostplan_models.records.resources import GIB_PER_GB, MIB_PER_MB

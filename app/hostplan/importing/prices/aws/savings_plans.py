@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import msgspec
 
 from hostplan.importing.prices.feeds import amount, one_per_key
-from hostplan.importing.results import WRONG_SHAPE, Parsed, Unreadable
-from hostplan.importing.spellings import term_of
+from hostplan.reading.results import WRONG_SHAPE, Parsed, Unreadable
+from hostplan.reading.spellings import term_of
 from hostplan_models.records import HOURS_PER_MONTH, Offer, Source
 
 _CLASSES = {

@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from hostplan.importing.prices.aws import PROVIDER, service_of
-from hostplan.importing.spellings import squash
+from hostplan.reading.spellings import squash
 from hostplan_models.pricing.storage import AURORA_MODES
 from hostplan_models.records import Host, Offer, StoragePrice
 

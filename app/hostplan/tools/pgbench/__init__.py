@@ -1,0 +1,1 @@
+"""pgbench: its workloads, its commands, its log, and a step as it runs."""

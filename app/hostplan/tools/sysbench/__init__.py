@@ -1,0 +1,1 @@
+"""sysbench: its workloads, its commands, its log, and a step as it runs."""

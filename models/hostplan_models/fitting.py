@@ -65,7 +65,7 @@ def calibrate(trial: Trial | None, usual_scale: float) -> Check:
     return Check(float(scale), len(needed), float(error), float((needed <= scale).mean()))
 
 
-MODEL_VERSION = 4
+MODEL_VERSION = 5
 """Cached fits of another version are fitted again."""
 
 CHECKS = ("between", "beyond", "same-family", "other-family")

@@ -225,6 +225,20 @@ def test_saved_connections(user, page, workspace, mysql_server, os_keyring, reme
     assert not os_keyring.passwords
 
 
+def test_a_saved_connection_keeps_its_machines(user, page, mysql_server, ssh_server):
+    step = page.connecting
+    step.form.show_address(address_of(mysql_server))
+    step.via.setText("load1 load2")
+    step.ssh_config.setText(str(ssh_server.config))
+    user.type(step.name, "far")
+    user.click(step.connect_button)
+    page.steps.setCurrentWidget(step)
+    user.choose(step.saved, "New connection")
+    assert not step.via.text()
+    user.choose(step.saved, "far")
+    assert (step.via.text(), step.ssh_config.path()) == ("load1 load2", ssh_server.config)
+
+
 def test_without_a_keyring_the_user_is_told(user, page, mysql_server):
     step = page.connecting
     step.form.show_address(address_of(mysql_server))

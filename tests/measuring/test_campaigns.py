@@ -173,6 +173,20 @@ def test_a_setting_that_the_server_refuses_is_named(workspace, asking):
     assert "no_such_setting" in outcome.warnings[0]
 
 
+def test_a_server_that_dies_is_told_as_that(workspace, asking, disk):
+    def kill(_):
+        for home in Path("/tmp").glob("hostplan-server-*"):
+            if is_in(home / "disk", disk) and not killed:
+                killed.append(int((home / "server.pid").read_text()))
+                os.kill(killed[0], signal.SIGKILL)
+
+    killed = []
+    briefing = brief_campaign(workspace, asking(engine="mariadb", seconds=20))
+    outcome = run_campaign(workspace, briefing, kill)
+    assert (outcome.ending, outcome.runs) == ("lost", ())
+    assert outcome.warnings[0].startswith("The server on db1 stopped")
+
+
 @pytest.mark.parametrize(
     "changes",
     [
@@ -253,10 +267,30 @@ def test_only_what_is_missing_is_installed(tmp_path):
     assert (tmp_path / "asked").read_text().split()[-3:] == list(packages)
 
 
+def surveyed(**changes):
+    said = {"vendor": "", "product": "", "arch": "x86_64", "cpu": "", "threads": 2, "vcpus": 2}
+    said |= {"packages": "", "memory_kib": 8_000_000, "cache_mib": 4000, "virtual": 0}
+    said |= {"disk": "/var/tmp", "device": "/dev/md2", "disk_kib": 900 << 20, "free_kib": 9 << 20}
+    return read_survey(f"{name} {value}" for name, value in (said | changes).items())
+
+
 def test_a_nitro_machine_is_matched_to_the_catalog():
-    said = "vendor Amazon EC2;product m6i.large;arch x86_64;cpu;threads 2;vcpus 2;packages;"
-    said += "memory_kib 8000000;disk /var/tmp;free_kib 9000000;cache_mib 4000"
-    assert read_survey(said.split(";")).host("", HostIndex(catalog_hosts())) == ("m6i.large", None)
+    found = surveyed(vendor="Amazon EC2", product="m6i.large")
+    assert found.host("", HostIndex(catalog_hosts())) == ("m6i.large", None)
+
+
+@pytest.mark.parametrize(
+    ("changes", "gib"),
+    [
+        ({}, 900),
+        ({"virtual": 1}, None),
+        ({"arch": "aarch64"}, None),
+        ({"device": "filer:/export"}, None),
+        ({"vendor": "Amazon EC2", "product": "m9i.metal"}, None),
+    ],
+)
+def test_only_a_physical_machine_is_taken_to_include_its_disk(changes, gib):
+    assert surveyed(**changes).hardware.disk_gib == gib
 
 
 def test_use_leaves_out_the_time_after_the_generator_ended():

@@ -6,6 +6,7 @@ import pytest
 
 from hostplan.cli.root import run
 from hostplan.errors import HostplanError
+from hostplan.measuring.remote.ssh import Way
 from hostplan.measuring.servers.address import parse_url, url_of
 from hostplan.operations.servers import forget_server, save_server, saved_servers, with_password
 from tests.support.logins import MemoryKeyring
@@ -54,6 +55,33 @@ def test_observing_a_saved_connection(server, workspace, os_keyring, hostplan):
     assert not seen["is_encrypted"]
     assert "128M" in seen["tuning"].values()
     assert "saved connections: shop" in hostplan("observe", "shoe", status=1)["error"]
+
+
+def test_a_connection_keeps_its_way_through_ssh(
+    server, workspace, os_keyring, hostplan, ssh_server
+):
+    way = Way(("load1", "load2"), ssh_server.config)
+    save_server(workspace, "shop", address_of(server, via=way), remember_password=True)
+    saved = saved_servers(workspace)["shop"]
+    assert saved.via == way
+    # From this computer, the same address may lead to another server.
+    assert not with_password("shop", replace(saved, via=None)).password
+    asked = (
+        "--host",
+        "h",
+        "--connections",
+        2,
+        "--seconds",
+        1,
+        "--warm-up",
+        0,
+        "--rows",
+        100,
+        "--yes",
+    )
+    [run] = hostplan("quicktest", "shop", *asked)["runs"]
+    assert "built-in" not in run["workload"]
+    assert "host key" in hostplan("observe", "shop", "--via", "stranger", status=1)["error"]
 
 
 def test_a_terminal_is_asked_for_the_password(server, hostplan, monkeypatch):

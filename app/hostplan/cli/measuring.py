@@ -16,6 +16,7 @@ from hostplan.cli.common import Call, command, confirm, table, warn
 from hostplan.errors import Cancelled, HostplanError, Progress
 from hostplan.importing.tuning import parse_tuning
 from hostplan.measuring.remote.route import routed
+from hostplan.measuring.remote.ssh import way_of
 from hostplan.measuring.request import Generator, Request, Sample, SweepOutcome
 from hostplan.measuring.servers import observing
 from hostplan.measuring.servers.address import Address, TlsMode, parse_url
@@ -67,6 +68,9 @@ def read_address(call: Call, options: dict[str, Any]) -> Address:
     address = _named(call, options.pop("url"))
     given = {name: options.pop(name) for name in ("tls", "ca_file")}
     address = replace(address, **{name: value for name, value in given.items() if value})
+    saved = way_of(address)
+    options["via"] = options["via"] or saved.names
+    options["ssh_config"] = options["ssh_config"] or saved.ssh_config
     address = routed(address, options["via"], options["ssh_config"])
     if not (sys.stdin and sys.stdin.isatty()):
         return address

@@ -18,7 +18,8 @@ from hostplan.measuring.recording import (
     choose_tuning,
     read_settings,
 )
-from hostplan.measuring.remote.route import decides, machines_named
+from hostplan.measuring.remote.route import decides
+from hostplan.measuring.remote.ssh import machines_named
 from hostplan.measuring.request import SweepOutcome, Watch
 from hostplan.measuring.scratch import Scratch, find_leftovers, remove_leftovers
 from hostplan.measuring.servers.connecting import raise_if_lost

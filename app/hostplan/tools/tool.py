@@ -97,7 +97,7 @@ class Output(ABC):
         self.complaints: list[str] = []
         self.is_aborted = False
         """The rest of the step would measure something else than was asked."""
-        self.login_s = step.login_s
+        self.login_s, self.connecting_cpu_s = step.login_s, 0.0
         self._reports, self._reported_at = 0, 0.0
         self._answered_at: float | None = None
 

@@ -25,7 +25,7 @@ from hostplan.gui.common.widgets import (
 )
 from hostplan.gui.measure.remote_step import RemoteStep
 from hostplan.gui.measure.ssh_fields import SshConfigField, machines_in
-from hostplan.measuring.remote.ssh import Machine
+from hostplan.measuring.remote.ssh import Way, way_of
 from hostplan.measuring.servers.address import Address, Family, TlsMode, parse_url, port_number
 from hostplan.measuring.servers.failures import WrongPassword
 from hostplan.measuring.servers.observing import Observation, observe
@@ -140,15 +140,15 @@ _INTRODUCTION = (
 )
 _VIA = (
     "The server is reached from the first machine, so give its address as seen from there. "
-    "Several machines, with spaces between, send the load together. They are not saved."
+    "Several machines, with spaces between, send the load together."
 )
 
 
 class ConnectStep(RemoteStep):
     leaving = Signal()
     """The server that was connected no longer is."""
-    connected = Signal(object, object, object)
-    """With the `Address`, the first `Observation`, and the `Machine`s that are to send load."""
+    connected = Signal(object, object)
+    """With the `Address`, which holds any `Way` through SSH, and the first `Observation`."""
 
     def __init__(self, library: OpenLibrary, own: Callable[[], Path]) -> None:
         super().__init__(library, own)
@@ -205,20 +205,20 @@ class ConnectStep(RemoteStep):
             return
         try:
             address = self.form.address()
-            via = tuple(Machine(name, self.ssh_config.path()) for name in machines_in(self.via))
+            if names := machines_in(self.via):
+                address = replace(address, via=Way(names, self.ssh_config.path()))
         except HostplanError as error:
             self.fail(error)
             return
         wanted = self.name.text().strip(), address, self.remember.isChecked()
-        routed = replace(address, via=via[0]) if via else address
 
         def done(observation: Observation) -> None:
-            self.connected.emit(routed, observation, via)
+            self.connected.emit(address, observation)
             if wanted[0] and wanted != self._kept:
                 self.in_own_library(lambda _: self._save(wanted))
 
         self.leaving.emit()
-        self.work(lambda progress: observe(routed, FIRST_LOOK_S, progress), done)
+        self.work(lambda progress: observe(address, FIRST_LOOK_S, progress), done)
 
     def fail(self, error: BaseException) -> None:
         super().fail(error)
@@ -258,6 +258,9 @@ class ConnectStep(RemoteStep):
         self.forget.setEnabled(bool(name))
         self.library.tasks.drop(self.saved)
         self._show_address(address := self._servers.get(name, Address(family="mysql")))
+        way = way_of(address)
+        self.via.setText(" ".join(way.names))
+        self.ssh_config.setText(str(way.ssh_config or ""))
 
         def recalled(known: Address) -> None:
             self._kept = name, known, bool(known.password)

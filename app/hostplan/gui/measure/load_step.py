@@ -22,7 +22,7 @@ from hostplan.gui.measure.remote_step import (
     RemoteStep,
 )
 from hostplan.gui.measure.request_form import RequestForm
-from hostplan.measuring.remote.ssh import Machine
+from hostplan.measuring.remote.ssh import way_of
 from hostplan.measuring.request import Sample, SweepOutcome
 from hostplan.measuring.servers.address import Address
 from hostplan.measuring.servers.failures import place
@@ -90,7 +90,6 @@ class LoadStep(RemoteStep):
         self.tested: Setup | None = None
         """What the last test measured."""
         self._address: Address | None = None
-        self._via: tuple[Machine, ...] = ()
         self._is_testing = self._is_stopping = False
         self.form, self.live = RequestForm(), LiveView(library.tasks)
         self.outcome, self.leftovers = OutcomeCard(), LeftoversBar(library, own)
@@ -106,18 +105,18 @@ class LoadStep(RemoteStep):
         library.opened.connect(self._stop)
         self.show_working()
 
-    def show_server(self, address: Address, via: tuple[Machine, ...] = ()) -> None:
+    def show_server(self, address: Address) -> None:
         if (last := self._address) and (place(last), last.via) != (place(address), address.via):
             # Neither the label nor the permission was given for this server.
             self.form.host.clear()
             self.form.tuning.clear()
             self.form.allow_writes.setChecked(False)
-        self._address, self._via = address, via
+        self._address = address
         self.problem.say("")
         self._clear()
         self.leftovers.look(address)
         self.library.tasks.run(
-            lambda _: available_generators(address.family, is_remote=bool(via)),
+            lambda _: available_generators(address.family, is_remote=bool(address.via)),
             self.form.offer_generators,
             channel=self.form,
         )
@@ -145,9 +144,8 @@ class LoadStep(RemoteStep):
         except HostplanError as error:
             self.fail(error)
         else:
-            if via := self._via:
-                names = tuple(machine.name for machine in via)
-                request = replace(request, via=names, ssh_config=via[0].ssh_config)
+            way = way_of(address)
+            request = replace(request, via=way.names, ssh_config=way.ssh_config)
             self.work(lambda progress: brief(address, request, progress), self._ask)
 
     def _ask(self, briefing: Briefing) -> None:

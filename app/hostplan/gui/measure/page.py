@@ -25,7 +25,7 @@ from hostplan.gui.measure.handover import Handover, TestedSetup, find_tested
 from hostplan.gui.measure.load_step import LoadStep
 from hostplan.gui.measure.remote_step import RemoteStep
 from hostplan.gui.records.price_dialogs import ask_for_host
-from hostplan.measuring.remote.ssh import Machine
+from hostplan.measuring.remote.ssh import way_of
 from hostplan.measuring.servers.address import Address
 from hostplan.measuring.servers.failures import place
 from hostplan.measuring.servers.observing import Observation, observe
@@ -190,15 +190,16 @@ class QuickTestPage(Page[_ShownServers]):
         self.observing.abandon()
         self._show_connection("Not connected", is_connected=False)
 
-    def _arrive(self, address: Address, observation: Observation, via: tuple[Machine, ...]) -> None:
+    def _arrive(self, address: Address, observation: Observation) -> None:
         self.observing.show_server(address, observation)
-        self.testing.show_server(address, via)
+        self.testing.show_server(address)
         if self._advised:
             self.testing.form.show_advised(self._advised)
             self._advised = None
             self.connecting.purpose.say("")
         engine = f"{observation.engine} {observation.engine_version}"
-        where = place(address) + (f", via {listing([one.name for one in via], 2)}" if via else "")
+        via = way_of(address).names
+        where = place(address) + (f", via {listing(via, 2)}" if via else "")
         self._show_connection(f"{engine} at {where[-_LONGEST_PLACE:]}", is_connected=True)
         self.steps.setCurrentWidget(self.observing)
         self.observing.carry.setFocus()

@@ -21,6 +21,8 @@ class Survey(NamedTuple):
     """Empty unless the firmware names it, as that of EC2's Nitro hosts does."""
     hardware: Host
     disk: str
+    """The folder in which the server is started."""
+    device: str
     free_gib: float
     cache_mib: int
     packages: tuple[str, ...]
@@ -40,6 +42,10 @@ def read_survey(lines: Iterable[str]) -> Survey:
     vcpus, memory_gib = int(said["vcpus"]), int(said["memory_kib"]) / 2**20
     # Named after its hardware, since different machines often share a name such as localhost.
     model = re.sub(r"\W+", "-", processor_key(said["cpu"])).strip("-") or said["arch"]
+    instance_type = said["product"] if said["vendor"] == "Amazon EC2" else ""
+    # A virtual machine's disk may be billed apart. Only x86 has a flag that tells of a hypervisor.
+    is_metal = (said["arch"], said["virtual"], instance_type) == ("x86_64", "0", "")
+    owns_disk = is_metal and said["device"].startswith("/dev/")
     hardware = Host(
         "",
         f"{model}-{vcpus}vcpu-{memory_gib:.0f}gib",
@@ -48,11 +54,13 @@ def read_survey(lines: Iterable[str]) -> Survey:
         memory_gib=round(memory_gib, 1),
         arch=said["arch"],
         cpu=said["cpu"] or None,
+        disk_gib=round(int(said["disk_kib"]) / 2**20) if owns_disk else None,
     )
     return Survey(
-        said["product"] if said["vendor"] == "Amazon EC2" else "",
+        instance_type,
         hardware,
         said["disk"],
+        said["device"],
         int(said["free_kib"]) / 2**20,
         int(said["cache_mib"]),
         tuple(said["packages"].split()),

@@ -105,11 +105,11 @@ def _described(subject: Subject) -> Iterator[str]:
     yield (
         f"{subject.machine.name} has {count(int(found.vcpus or 0), 'vCPU')} "
         f"({found.cpu or found.arch}), {number(found.memory_gib or 0)} GiB of memory and "
-        f"{number(survey.free_gib)} GiB free in {survey.disk}. Its runs are saved for the "
-        + (f"host {subject.label}." if subject.known else f"new host {subject.label}.")
+        f"{number(survey.free_gib)} GiB free in {survey.disk} ({survey.device}). Its runs are "
+        f"saved for the {'' if subject.known else 'new '}host {subject.label}."
     )
     if survey.packages:
-        yield f"It gets the packages {listing(survey.packages)}, which stay. No service is left."
+        yield f"Installed on it for good, with no service left running: {listing(survey.packages)}."
     else:
         yield "Nothing is installed on it."
 
@@ -159,6 +159,11 @@ def _warnings(briefing: CampaignBriefing) -> Iterator[str]:
             yield f"{machine.name} says that it is {survey.instance_type}, not {label}."
         elif known.vcpus and known.vcpus != survey.hardware.vcpus:
             yield f"{label} has {number(known.vcpus)} vCPUs, and {machine.name} does not."
+        if known and known.local_gib and not request.folder:
+            yield (
+                f"{label} has a local disk, but {survey.disk} is probably on its boot volume. To "
+                "measure the local disk, mount it and name a folder on it with --folder."
+            )
     is_cached = any(1024 * _data_gib(request) < s.survey.cache_mib for s in briefing.subjects)
     if is_cached and not request.repeated:
         yield (

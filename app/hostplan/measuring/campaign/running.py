@@ -7,7 +7,7 @@ from functools import partial
 from time import monotonic
 from typing import NamedTuple
 
-from hostplan.errors import Cancelled, HostplanError, Progress
+from hostplan.errors import Progress
 from hostplan.importing.benchmarks.machine import campaign_settings
 from hostplan.measuring.briefing import fitting_counts
 from hostplan.measuring.campaign.briefing import Subject, Sweep
@@ -16,10 +16,13 @@ from hostplan.measuring.campaign.server import serving
 from hostplan.measuring.campaign.shell import work_of
 from hostplan.measuring.generators.choosing import sent_from
 from hostplan.measuring.recording import Recording, read_settings
+from hostplan.measuring.remote.ssh import LinkLost
 from hostplan.measuring.request import Sample
 from hostplan.measuring.servers.connecting import raise_if_lost
+from hostplan.measuring.servers.failures import NothingListens, ServerLost
 from hostplan.measuring.servers.observing import observe
 from hostplan.measuring.sweep import is_past_knee, sweep
+from hostplan.tools.step import REPORTS_EVERY_S
 from hostplan_models.records import Run
 from hostplan_models.records.runs import CLIENT_BOUND, SHARED_CORES
 
@@ -49,11 +52,12 @@ def run_sweep(
             connections=todo.counts,
             via=tuple(sender.name for sender in senders),
         )
-        measured_at, throughputs = 0.0, list(todo.throughputs)
+        throughputs = list(todo.throughputs)
+        measured: list[float] = []
 
         def on_sample(sample: Sample) -> None:
-            nonlocal measured_at
-            measured_at = monotonic()
+            if not sample.is_warm_up:
+                measured.append(monotonic())
             tell(sample)
 
         try:
@@ -64,15 +68,21 @@ def run_sweep(
             with closing(sent_from(senders, tool_of(request), work_of(request))) as generator:
                 for step in sweep(generator, asked, counts, on_sample, progress, check):
                     run = recording.add(step, [] if request.via else [SHARED_CORES])
-                    run = run._replace(use=server.use(measured_at - step.seconds, measured_at))
+                    began, ended = min(measured, default=0), max(measured, default=0)
+                    run = run._replace(use=server.use(began - REPORTS_EVERY_S, ended))
+                    measured.clear()
                     if request.via:
                         run = _with_ssh_judged(run, subject, min(len(senders), step.connections))
                     tell(Step(todo.key, next(reversed(recording.runs)), run))
                     throughputs.append(step.throughput)
                     if not request.connections and is_past_knee(throughputs):
                         return []
-        except HostplanError as error:
-            raise error if isinstance(error, Cancelled) else server.lost or error from None
+        except LinkLost:
+            raise
+        except (ServerLost, NothingListens):
+            # Advice on the address would not help, as the user gave none.
+            gone = f"The server on {subject.machine.name} stopped, or its link fell silent."
+            raise server.lost or ServerLost(gone) from None
     if request.connections:
         return []
     return [f"Throughput on {subject.label} had not levelled off, so its peak may be higher."]

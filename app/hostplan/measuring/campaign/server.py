@@ -25,8 +25,7 @@ from hostplan.measuring.campaign.shell import (
     start_command,
 )
 from hostplan.measuring.generators.choosing import common_tool
-from hostplan.measuring.remote.route import machines_named
-from hostplan.measuring.remote.ssh import Job, Machine
+from hostplan.measuring.remote.ssh import Job, Machine, machines_named
 from hostplan.measuring.servers.address import Address
 from hostplan_models.records import Tuning
 from hostplan_models.records.runs import ResourceUse

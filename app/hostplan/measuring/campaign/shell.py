@@ -16,6 +16,8 @@ PORT = 5432
 LOAD_FOLDER = "disk/load"
 """Where a tool runs on the server's machine. `server` in it leads to the socket's folder."""
 _TABLE = "hostplan_scratch"
+_MAX_CONNECTIONS = 1200
+"""Enough for the largest step, after the tenth that a test leaves free."""
 
 _SURVEY = r"""
 export LC_ALL=C
@@ -94,7 +96,8 @@ survey() {
   say vcpus "$cpus"
   say memory_kib "$memory_kib"
   say disk "$disk"
-  say free_kib "$(df -Pk "$disk" | awk 'END { print $4 }')"
+  df -Pk "$disk" | awk 'END { print "device", $1; print "disk_kib", $2; print "free_kib", $4 }'
+  say virtual "$(grep -c -m 1 -w hypervisor /proc/cpuinfo)"
   say packages "$packages"
   # A server that is already there keeps the memory that it has.
   free_kib=$(awk '/^MemAvailable:/ { print $2 }' /proc/meminfo)
@@ -189,7 +192,7 @@ start_server() {
       >log 2>&1 </dev/null || server_failed
     first=postgres
     set -- $owner postgres -D "$home/disk/db" -h '' -k "$home" -p "$port" \
-      --shared_buffers="$cache_mib"MB --max_wal_size=4GB --max_connections=1100 "$@"
+      --shared_buffers="$cache_mib"MB --max_wal_size=4GB --max_connections="$most" "$@"
   else
     own="--no-defaults --datadir=$home/disk/db --tmpdir=$home/disk"
     [ "$(id -u)" = 0 ] && own="$own --user=root"
@@ -202,7 +205,7 @@ start_server() {
       >first.sql
     first=mysql
     set -- $daemon $own --skip-networking --loose-mysqlx=OFF --socket="$home/socket" \
-      --pid-file="$home/own.pid" --init-file="$home/first.sql" --max_connections=1100 \
+      --pid-file="$home/own.pid" --init-file="$home/first.sql" --max_connections="$most" \
       --innodb_buffer_pool_size="$cache_mib"M --innodb_flush_log_at_trx_commit=1 \
       --innodb_log_file_size=1G --max_prepared_stmt_count=1048576 "$@"
   fi
@@ -279,6 +282,7 @@ def functions(request: CampaignRequest) -> str:
         user=USER,
         database=DATABASE,
         port=PORT,
+        most=_MAX_CONNECTIONS,
         tool=tool.name if request.repeated or not request.via else "",
         tool_for_apt=tool.packages["apt-get"],
         tool_for_dnf=tool.packages["dnf"],

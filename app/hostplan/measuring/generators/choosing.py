@@ -10,8 +10,7 @@ from hostplan.measuring.generators.external import External
 from hostplan.measuring.generators.logins import remote_login
 from hostplan.measuring.generators.remote_run import Gate, LoadMachine, tools_on
 from hostplan.measuring.generators.together import Together
-from hostplan.measuring.remote.route import machines_named
-from hostplan.measuring.remote.ssh import Machine
+from hostplan.measuring.remote.ssh import Machine, machines_named
 from hostplan.measuring.request import Generator, Request
 from hostplan.measuring.servers.address import Address, Family
 from hostplan.phrases import listing

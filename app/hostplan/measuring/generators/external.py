@@ -66,7 +66,11 @@ class External:
             raise self._failure(output.complaints)
         self._login_s = output.login_s
         # Of the cores that the tool could use.
-        share = run.cpu_s / command.seconds / min(command.threads, self._cores)
+        share = (
+            max(0, run.cpu_s - output.connecting_cpu_s)
+            / command.seconds
+            / min(command.threads, self._cores)
+        )
         return replace(result, client_cpu=share or None, is_client_bound=share >= CLIENT_BOUND_CPU)
 
     def _failure(self, complaints: list[str]) -> HostplanError:

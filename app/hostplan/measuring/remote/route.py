@@ -5,8 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 
-from hostplan.errors import HostplanError
-from hostplan.measuring.remote.ssh import Machine
+from hostplan.measuring.remote.ssh import Way
 from hostplan.measuring.servers.address import USUAL_PORTS, Address, port_number
 from hostplan.measuring.servers.client_settings import own_setting
 from hostplan.measuring.servers.connecting import connect, resolved
@@ -18,17 +17,11 @@ _DECIDING_SHARE = 0.1
 _TRIES = 10
 
 
-def machines_named(names: Sequence[str], ssh_config: str | Path | None) -> list[Machine]:
-    if len(set(names)) < len(names):
-        raise HostplanError("A machine is named twice. Name each once.")
-    return [Machine(name, ssh_config) for name in names]
-
-
 def routed(address: Address, via: Sequence[str], ssh_config: str | Path | None = None) -> Address:
     """Through the first machine. The place is spelled out, as the tunnel hides it from a driver."""
     if not via:
         return address
-    address = replace(resolved(address), via=machines_named(via, ssh_config)[0])
+    address = replace(resolved(address), via=Way(tuple(via), ssh_config))
     if address.family == "postgresql":
         port = address.port or port_number(own_setting("port"), "PGPORT")
         address = replace(address, port=port or USUAL_PORTS["postgresql"])

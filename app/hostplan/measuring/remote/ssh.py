@@ -5,8 +5,8 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -132,6 +132,31 @@ class Machine:
             raise HostplanError("ssh is not installed, or not on the PATH. Install OpenSSH.")
         config = ["-F", str(self.ssh_config)] if self.ssh_config else []
         return [ssh, *config, "-T", *(f"-o{each}" for each in _OPTIONS), *options, "--", self.name]
+
+
+@dataclass(frozen=True)
+class Way:
+    """The machines near a server. All send load, and the first leads to it."""
+
+    names: tuple[str, ...]
+    ssh_config: str | Path | None = None
+
+    def __post_init__(self) -> None:
+        machines_named(self.names, self.ssh_config)
+
+    def tunnel(self, address: Address) -> AbstractContextManager[Address]:
+        return Machine(self.names[0], self.ssh_config).tunnel(address)
+
+
+def way_of(address: Address) -> Way:
+    """With no machines, if it is reached directly."""
+    return address.via if isinstance(address.via, Way) else Way(())
+
+
+def machines_named(names: Sequence[str], ssh_config: str | Path | None) -> list[Machine]:
+    if len(set(names)) < len(names):
+        raise HostplanError("A machine is named twice. Name each once.")
+    return [Machine(name, ssh_config) for name in names]
 
 
 def _far_end(address: Address) -> str:

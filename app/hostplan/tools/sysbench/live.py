@@ -5,7 +5,7 @@ import re
 from hostplan.reading.logtext import DECIMAL
 from hostplan.tools.step import REPORTS_EVERY_S, Histogram, StepResult, Tick
 from hostplan.tools.sysbench import log
-from hostplan.tools.sysbench.lua import FAILED
+from hostplan.tools.sysbench.lua import FAILED, RELEASED
 from hostplan.tools.tool import Output, Step
 
 RATE_AND_P95 = """awk -F '[( ]+' '$2 == "transactions:" { rate = $4 } $2 == "95th" { p95 = $4 }
@@ -30,6 +30,8 @@ class SysbenchOutput(Output):
             return self._tick(reports[0], _P95.search(line))
         if kind == FAILED:
             self._first_error = self._first_error or rest
+        elif kind == RELEASED:
+            self.connecting_cpu_s = float(rest)
         elif kind == "FATAL:":
             self.complaints.append(rest)
         elif line.startswith("Latency histogram"):

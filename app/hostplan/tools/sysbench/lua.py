@@ -7,6 +7,8 @@ from hostplan.tools.transactions import Between, Plus, Script, Value
 
 FAILED = "failed"
 """Starts the line with a thread's first error."""
+RELEASED = "released"
+"""Starts the line with the CPU seconds that connecting took."""
 
 # The hooks run on several threads, so each line is one write.
 _OPENING = """
@@ -39,6 +41,7 @@ function thread_init(id)
   connect(id)
   say("{CONNECTED}")
   while id == 0 and not io.open("{GO_FILE}") do ffi.C.usleep(5000) end
+  if id == 0 then say("{RELEASED}", os.clock()) end
 end
 """
 # sysbench's own TLS needs a client certificate, and checks no name. So this calls the client

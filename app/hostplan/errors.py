@@ -23,3 +23,7 @@ Progress = Callable[[str, float | None], None]
 
 def silent(_activity: str, _share: float | None) -> None:
     """Progress that nobody watches."""
+
+
+class NeedsCredentials(HostplanError):
+    """AWS refused prices that its public files would give."""

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from pypdf import PdfReader
 from pytest import approx
 
+from hostplan.cli.root import run
 from tests.support.plans import advice_for, codes, finding, refusal
 from tests.support.shop import CONNECTIONS, CURVES, MARKUP, import_text, runs_table
 
@@ -220,3 +221,13 @@ def test_room_to_grow_counts_hyper_threading(plan):
     full = plan("m5.2xlarge", 70)["current"]
     assert (full["is_enough"], full["room"]) == (True, 0)
     assert not plan("m5.2xlarge", 71)["current"]["is_enough"]
+
+
+def test_a_terminal_gets_the_options_within_its_width(workspace, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "110")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    asked = "--current-host", "db.r5.2xlarge", "--engine", "postgresql", "--busy", "35"
+    assert run(["recommend", "--library", str(workspace.file.path), *asked]) == 0
+    options = capsys.readouterr().out.partition("Options against today")[2].partition("\n\n")[0]
+    assert "failover" in options
+    assert max(map(len, options.splitlines())) <= 110

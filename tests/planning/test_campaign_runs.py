@@ -161,6 +161,18 @@ def test_another_workload_gives_a_ratio_as_an_estimate(workspace, hostplan):
     assert [r["basis"] for r in plan["ranked"] if r["host"] == request.host] == ["ratio"]
 
 
+def test_an_engine_finds_the_workload_that_was_measured_with_it(workspace):
+    other = "read-write (quick-test, 100000 rows, pgbench)"
+    runs = [
+        r._replace(setup=r.setup._replace(engine="postgresql"))
+        for r in sweep("m5.large", 900, other)
+    ]
+    store_runs(workspace, runs, sweep("m5.large", 1000), sweep("m5.xlarge", 2000))
+    for engine, name in (("", OWN), ("mariadb", OWN), ("postgresql", other)):
+        plan = advice_for(workspace, throughput=100, engine=engine).plan
+        assert plan.requirement.workload.name == name
+
+
 @pytest.mark.parametrize(
     "unfair", [{"flags": (ROUND_TRIP,)}, {"tuning": (("innodb_flush_log_at_trx_commit", "0"),)}]
 )

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -24,6 +25,9 @@ def printable(text: str) -> str:
     return _CONTROL.sub(" ", text)
 
 
+_NARROWEST_TEXT = 20
+
+
 def table(sheet: Sheet[Any], most: int | None = None) -> list[str]:
     """Aligned columns, less those that are empty in every row."""
     from rich import box
@@ -35,9 +39,17 @@ def table(sheet: Sheet[Any], most: int | None = None) -> list[str]:
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for column in (sheet.columns[i] for i in filled):
         grid.add_column(column.title, justify="right" if column.numeric else "left")
+    if filled and not sheet.columns[filled[-1]].numeric:
+        # In a terminal, a last column of text wraps within itself, if that leaves it room.
+        widths = (
+            max(len(sheet.columns[i].title), *(len(row[i]) for row in rows)) for i in filled[:-1]
+        )
+        room = shutil.get_terminal_size((0, 0)).columns - sum(width + 2 for width in widths)
+        if room >= _NARROWEST_TEXT and sys.stdout.isatty():
+            grid.columns[-1].max_width, grid.columns[-1].overflow = room, "fold"
     for row in rows:
         grid.add_row(*(printable(row[i]) for i in filled))
-    # Cells are users' text, which is neither wrapped nor read as markup.
+    # Cells are users' text, which is not read as markup.
     console = Console(width=1_000_000, markup=False, emoji=False, highlight=False)
     drawn = console.render_lines(grid, pad=False) if filled else []
     lines = ["".join(part.text for part in line).rstrip() for line in drawn]

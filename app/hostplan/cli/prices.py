@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from datetime import date
+from functools import partial
 
 import click
 
 from hostplan.cli.common import Call, command, status_line, table
 from hostplan.cli.importing import show_summary
 from hostplan.cloud.parts import ALL, AWS, SOURCES, USUAL
+from hostplan.errors import HostplanError, NeedsCredentials
 from hostplan.importing.prices.typed import Typed
 from hostplan.operations import editing
 from hostplan.operations.refreshing import RatesSummary, refresh
@@ -132,16 +134,12 @@ def refresh_prices(
         raise click.UsageError("--profile, --only and --public are for aws only.")
     if public and profile:
         raise click.UsageError("Give --profile or --public, not both.")
-    with status_line() as progress:
-        summary = refresh(
-            call.workspace,
-            source,
-            region,
-            profile=profile,
-            parts=parts or USUAL,
-            public=public,
-            progress=progress,
-        )
+    fetch = partial(refresh, call.workspace, source, region, profile=profile, public=public)
+    try:
+        with status_line() as progress:
+            summary = fetch(parts=parts or USUAL, progress=progress)
+    except NeedsCredentials as error:
+        raise HostplanError(f"{error} Add --public to use them.") from None
     if isinstance(summary, RatesSummary):
         return show_summary(call, summary, {"rates": summary.rates})
     return show_summary(call, summary)

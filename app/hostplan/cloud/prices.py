@@ -26,7 +26,7 @@ from hostplan.cloud.session import (
     sign_in,
 )
 from hostplan.cloud.web import CHUNK_BYTES, Download, http_client, not_prices, open_site
-from hostplan.errors import Progress
+from hostplan.errors import NeedsCredentials, Progress
 from hostplan.importing.labels import label_prices
 from hostplan.importing.prices.aws import offer_csv
 from hostplan.importing.prices.aws.offer_json import read_products
@@ -241,8 +241,7 @@ def fetch_prices(
     except (BadCredentials, Denied) as error:
         if not listed:
             raise
-        hint = "The public price files (--public) need no credentials."
-        raise AwsError(f"{error} {hint}") from error
+        raise NeedsCredentials(f"{error} The public price files need no credentials.") from error
     if listed and not any(parsed.offers or parsed.storage for parsed in found):
         raise _nothing(region, found)
     found.append(Parsed(problems=_absent(listed, found, region)))

@@ -132,6 +132,14 @@ def read_workloads(db: Connection, workload: str, unit: str) -> list[Workload]:
     return [_workload(workload, facts) for (facts,) in rows]
 
 
+def read_engines(db: Connection, workload: str, unit: str) -> set[str]:
+    rows = db.execute(
+        f"SELECT DISTINCT engine FROM live_runs WHERE {COUNTED} AND workload = ? AND unit = ?",
+        (workload, unit),
+    )
+    return {engine for (engine,) in rows}
+
+
 def _read(db: Connection, condition: str, *values: str) -> list[StoredRun]:
     @cache
     def setup(host: str, engine: str, version: str, workload: str, tuning: str, unit: str) -> Setup:

@@ -31,6 +31,7 @@ from hostplan.library.runs import (
     CountedRuns,
     StoredRun,
     read_counted_runs,
+    read_engines,
     read_runs,
     read_workloads,
     summarise_studies,
@@ -164,6 +165,13 @@ class Contents:
                 return _agreed(read_workloads(db, *study))
 
         return self._kept(("workload", study), self._summaries[study].digest, read)
+
+    def engines(self, study: Study) -> set[str]:
+        def read() -> set[str]:
+            with self._snapshot.reading() as db:
+                return read_engines(db, *study)
+
+        return self._kept(("engines", study), self._summaries[study].digest, read)
 
     def stand_ins(self, study: Study) -> list[Study]:
         """Those that Hostplan ran in place of this one's workload, on at least one of its hosts."""

@@ -39,10 +39,18 @@ def complete_name(start: str, names: Iterable[str], kind: str) -> str:
     raise HostplanError(f"There is no {kind} “{start}”. The library has {choices or 'none'}.")
 
 
-def choose_study(contents: Contents, workload: str = "", unit: str = "", host: str = "") -> Study:
+def study_for(contents: Contents, demand: Demand) -> Study:
+    asked, load = demand.software, demand.load
+    host = load.current_host if load.busy else ""
+    return choose_study(contents, asked.workload, asked.unit, host, asked.engine)
+
+
+def choose_study(
+    contents: Contents, workload: str = "", unit: str = "", host: str = "", engine: str = ""
+) -> Study:
     """The study named, else the default scenario's, else that on the most priced hosts.
 
-    Of those, one that was measured on `host` comes first.
+    Before that count come runs that can stand for `engine`, and then runs on `host`.
     """
     studies = list(contents.studies)
     if not studies:
@@ -64,13 +72,15 @@ def choose_study(contents: Contents, workload: str = "", unit: str = "", host: s
     if len(counted) == 1:
         return counted[0]
 
-    def reach(study: Study) -> tuple[bool, int, int, int]:
+    def reach(study: Study) -> tuple[bool, bool, int, int, int]:
         # A benchmark that stood in for the user's own workload must not take the plan from it.
         is_own = described(study.workload).tool != QUICK_TEST
         parts = [study, *(contents.stand_ins(study) if is_own else ())]
         hosts = {host for part in parts for host in contents.measured_hosts(part).values()}
         has_host = contents.hosts.resolve(host).key in {measured.key for measured in hosts}
+        engines = set(map(str.casefold, contents.engines(study))) if engine else {""}
         return (
+            engines == {""} or engine.casefold() in engines,
             has_host,
             sum(map(contents.prices.is_priced, hosts)),
             len(hosts),
@@ -123,10 +133,10 @@ def advise(
 def _best_advice(contents: Contents, demand: Demand) -> Advice:
     asked, load = demand.software, demand.load
     if not load.busy:
-        return _advice(contents, demand, choose_study(contents, asked.workload, asked.unit))
+        return _advice(contents, demand, study_for(contents, demand))
     if asked.ignore_runs or not contents.studies:
         return _advice(contents, demand, None)
-    study = choose_study(contents, asked.workload, asked.unit, load.current_host)
+    study = study_for(contents, demand)
     try:
         return _advice(contents, demand, study)
     except Refusal as refusal:

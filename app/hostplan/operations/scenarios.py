@@ -6,7 +6,7 @@ from hostplan.errors import HostplanError
 from hostplan.library.changes import Change
 from hostplan.library.saved import Scenario, put_scenario, read_scenarios, remove_scenario
 from hostplan.operations.contents import Contents
-from hostplan.operations.planning import choose_study, complete_name
+from hostplan.operations.planning import complete_name, study_for
 from hostplan.operations.workspace import Workspace
 from hostplan_models.records import Demand
 
@@ -23,10 +23,7 @@ def save_scenario(
     """
     name = free_name(name, ())
     if (contents := workspace.contents()).studies or not demand.load.busy:
-        study = choose_study(
-            contents, demand.software.workload, demand.software.unit, demand.load.current_host
-        )
-        demand = demand.changed(workload=study.workload)
+        demand = demand.changed(workload=study_for(contents, demand).workload)
     with workspace.change(f"Save scenario “{name}”") as change:
         old = _called(name, read_scenarios(change.db)) or Scenario(name, demand)
         put_scenario(change, old._replace(demand=demand))

@@ -120,7 +120,8 @@ def _out_of_range(finding: Finding) -> str:
 
 def _no_baseline(finding: Finding) -> str:
     wanted = finding.facts["wanted"]
-    measured = sorted({setup.software_text or "unlabelled" for setup in finding.facts["measured"]})
+    asked, setups = dict(wanted.tuning), finding.facts["measured"]
+    measured = sorted({setup.describe_software(asked) or "unlabelled" for setup in setups})
     return (
         f"{wanted.workload} was not measured with {wanted.software_text}. "
         f"It was measured with {listing([f'“{text}”' for text in measured])}."

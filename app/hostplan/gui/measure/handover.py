@@ -146,7 +146,7 @@ def _measured_engines(contents: Contents, demand: Demand) -> set[str]:
         study = choose_study(contents, demand.software.workload, demand.software.unit)
     except HostplanError:
         return set()
-    return {stored.run.setup.engine for stored in contents.studies[study]}
+    return contents.engines(study)
 
 
 def _carried_sentence(demand: Demand, seen: Observation) -> str:

@@ -35,7 +35,7 @@ from hostplan.operations.contents import Contents
 from hostplan.operations.current_host import plan_choices
 from hostplan.operations.drafts import Draft, DraftEvent, HistoryPeak
 from hostplan.operations.exporting import write_report
-from hostplan.operations.planning import advise, choose_study, why_not
+from hostplan.operations.planning import advise, study_for, why_not
 from hostplan.operations.scenarios import opening_demand
 from hostplan.operations.what_if import report_extras
 from hostplan.wording.brief import Brief, caveats, headline
@@ -304,8 +304,7 @@ def _load(contents: Contents, demand: Demand, history: LoadHistory | None) -> _S
     study = None
     try:
         if contents.studies:
-            asked = demand.software
-            study = choose_study(contents, asked.workload, asked.unit, demand.load.current_host)
+            study = study_for(contents, demand)
         elif not demand.load.busy:
             raise HostplanError(_NEEDS_CPU)
         advice = advise(contents, demand, history)

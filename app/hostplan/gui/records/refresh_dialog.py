@@ -111,6 +111,3 @@ class RefreshDialog(FetchDialog):
             ),
             partial(self._store, store_fetched),
         )
-
-    def _show_state(self, *, working: bool = False, refusal: str = "") -> None:
-        super()._show_state(working=working, refusal=refusal.replace(" (--public)", ""))

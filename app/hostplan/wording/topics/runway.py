@@ -20,7 +20,9 @@ from hostplan_models.analysis.advice import Advice
 from hostplan_models.analysis.runway import Outlook, Runway, Start, whole_months
 from hostplan_models.pricing.costs import FORESEEABLE_MONTHS
 from hostplan_models.ranking.candidates import Candidate
-from hostplan_models.records import OWNED, Demand, Resource
+from hostplan_models.records import OWNED, RELATIVE, Demand, Resource
+
+_COUNTING_ON = "At the low end of the capacity's range, less the headroom."
 
 
 def _document(advice: Advice, candidate: Candidate, left: Runway) -> dict[str, object]:
@@ -73,12 +75,14 @@ def _lasting(advice: Advice, candidate: Candidate, left: Runway) -> Iterator[str
     if advice.plan.winner is None:
         horizon = count(demand.load.months, "month")
         yield f"No host lasts {horizon}. {candidate.label} comes closest."
-    room = f"{percent(left.room)}, to {rate(left.limit, advice.plan.requirement.unit)}"
+    unit = advice.plan.requirement.unit
+    room = percent(left.room) + ("" if unit == RELATIVE else f", to {rate(left.limit, unit)}")
+    pause = "" if unit == RELATIVE else ","
     if left.resource != Resource.CPU:
         if demand.load.growth > 0:
             yield runway_sentence(advice, candidate.label, left.safe)
         name = RESOURCE_NAMES[left.resource]
-        yield f"Today's peak can grow by {room}, before {candidate.label} is short of {name}."
+        yield f"Today's peak can grow by {room}{pause} before {candidate.label} is short of {name}."
     elif demand.load.growth > 0:
         yield runway_sentence(advice, candidate.label, left.safe)
         yield f"That is at the low end of its capacity's range, where the peak can grow by {room}."
@@ -90,8 +94,8 @@ def _lasting(advice: Advice, candidate: Candidate, left: Runway) -> Iterator[str
             yield from [" ".join(lines)] if lines else []
     else:
         yield (
-            f"Today's peak can grow by {room}, before {candidate.label} {_running_out(demand)}, "
-            "counting on the low end of its capacity's range."
+            f"Today's peak can grow by {room}{pause} before {candidate.label} "
+            f"{_running_out(demand)}, counting on the low end of its capacity's range."
         )
         yield (
             f"The peak shrinks by {-demand.load.growth:g}% a year, so it never runs out. Plan "
@@ -128,7 +132,9 @@ def _next_step(advice: Advice, outlook: Outlook) -> str:
         cost += f" ({saving_text(more, candidate.cost)} more)"
     if (excess := _excess(demand, step)) > 0:
         cost += f", which is {money(excess, advice.plan.requirement.currency)} over your budget"
-    reach = f"a peak of {rate(left.limit, advice.plan.requirement.unit)}"
+    reach = f"a peak {percent(left.room)} above today's"
+    if (unit := advice.plan.requirement.unit) != RELATIVE:
+        reach = f"a peak of {rate(left.limit, unit)}"
     if demand.load.growth > 0:
         reach += f", enough for {time_text(left.safe, advice.made_on)} from today"
     verb = "is estimated to serve" if step.capacity.is_estimate else "serves"
@@ -170,12 +176,9 @@ def _sheet(advice: Advice, steps: list[Candidate], outlook: Outlook) -> Sheet[Ca
             lambda o: o.capacity.value,
             spell_row=lambda o: capacity_text(o.capacity),
         ),
-        Column(
-            f"Highest peak ({unit})",
-            lambda o: left[o.label].limit,
-            number,
-            "The low end of the capacity's range, less the headroom.",
-        ),
+        Column("Room to grow", lambda o: left[o.label].room, percent, _COUNTING_ON)
+        if advice.plan.requirement.unit == RELATIVE
+        else Column(f"Highest peak ({unit})", lambda o: left[o.label].limit, number, _COUNTING_ON),
         Column(
             "Lasts",
             lambda o: left[o.label].safe,

@@ -40,15 +40,41 @@ def _files(pattern):
     }
 
 
-_BENCHMARK_RESULT = "\n".join(
+def _sweep(jit, *counts):
+    yield from (f"sweep jit={jit}", "variable server_version 15.4", f"variable jit {jit}")
+    for count in counts:
+        yield from (
+            f"step {count}",
+            "sample 1 100 10 0 1 10 80 0 0",
+            "sample 3 500 300 5 99 80 640 0 0",
+        )
+        yield from (f"| bucket 2000.000 {1000 * count}", "| measured 2.100000 0", "done")
+
+
+BENCHMARK_RESULT = "\n".join(
     [
-        *("Hostplan benchmark result, format 1", "host lab", "workload read-write", "rows 1000"),
-        *("tool pgbench", "vcpus 2", "threads 1", "memory_kib 8000000", "arch x86_64", "cpu"),
-        *("vendor", "product", "disk vda", "free_kib 9000000", "cache_mib 2000", "packages"),
-        *("sweep", "variable server_version 15.4", "variable shared_buffers 2000MB", "step 4"),
-        *("sample 1 100 10 0 1 10 80 0 0", "sample 9 1700 900 5 99 800 6400 0 0"),
-        *(f"| {line}" for line in test_pgbench.OLD.splitlines()),
-        *("p95 2.5", "done", "finished"),
+        *(
+            "Hostplan benchmark result, format 1",
+            "host lab",
+            "tool pgbench",
+            "warm_up 0",
+            "seconds 2",
+        ),
+        'workload ["a (tpcb-like)", "a", "pgbench", "tpcb-like", [["scale", "1"]]]',
+        *(
+            "vcpus 2",
+            "threads 1",
+            "memory_kib 8000000",
+            "arch x86_64",
+            "cpu",
+            "virtual 1",
+            "vendor",
+        ),
+        *("product", "disk /var/tmp", "device /dev/vda", "disk_kib 20000000", "free_kib 9000000"),
+        *("cache_mib 2000", "packages"),
+        *_sweep("on", 1, 4),
+        *_sweep("off", 1),
+        "finished",
     ]
 )
 
@@ -67,7 +93,7 @@ IMPORTS = _texts(
         **{module.__name__.rpartition(".")[2]: log for module, log in tools.LOGS.items()},
         **{f"hosting feed {number}": feed for number, feed in enumerate(hosting.FEEDS)},
         "Cherry Servers": CHERRY,
-        "benchmark result": _BENCHMARK_RESULT,
+        "benchmark result": BENCHMARK_RESULT,
         "old pgbench": test_pgbench.OLD,
         "YCSB status": tools.ycsb_status([500] * 8) + tools.ycsb_text(tools.HALF_AND_HALF),
         "BenchBase summary": tools.benchbase_summary(),

@@ -5,7 +5,7 @@ import pytest
 from hostplan.importing.batch import read_batch
 from hostplan.reading.documents import Document
 from hostplan.reading.results import ImportOptions
-from hostplan.tools.workloads import described, workload
+from hostplan.tools.workloads import can_be_repeated, described, workload
 from hostplan.wording.topics.benchmark_commands import recipe
 from hostplan_models.records import Demand, Setup
 from tests.importing import test_pgbench, test_sysbench
@@ -22,6 +22,24 @@ def test_sysbench_gives_its_script_and_options() -> None:
     assert dict(ran.parameters) == {"table-size": "1000", "tables": "8"}
     assert (ran.data_gib, ran.uses_all_data, ran.only_reads) == (8000 * ROW_GIB, False, False)
     assert described(ran.name) == ran
+
+
+@pytest.mark.parametrize(
+    ("options", "details", "is_repeated"),
+    [
+        ("--mysql-host=db --mysql_storage_engine=InnoDB --time=9 --secondary=off", "", True),
+        ("--secondary --rand-pareto-h=0.3", "rand-pareto-h 0.3, secondary on, ", True),
+        ("--mysql-storage-engine=myisam", "", False),
+        ("--rand-zipfian-exp=1.2", "", False),
+        ("--tables=$TABLES", "", False),
+    ],
+)
+def test_a_workload_is_repeated_only_with_all_that_shaped_it(options, details, is_repeated):
+    command = f"sysbench oltp_read_write --table_size=1000 {options} run\n"
+    ran = only_run(command + test_sysbench.log("intervals")).workload
+    assert ran.name == f"sysbench (oltp_read_write, {details}table-size 1000)"
+    assert can_be_repeated(ran) == is_repeated
+    assert bool(recipe(Setup("big", workload=ran.name), ran, [8], Demand()).tool) == is_repeated
 
 
 def test_pgbench_gives_its_script_and_scale() -> None:

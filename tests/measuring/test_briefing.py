@@ -39,7 +39,6 @@ def test_it_says_what_will_happen_and_changes_nothing(server):
         ({"workload": "custom", "sql": "DELETE FROM t"}, "read-only"),
         ({"workload": "custom", "sql": "SELECT 1", "generator": "sysbench"}, "standard workloads"),
         ({"generator": "pgbench"}, "only PostgreSQL"),
-        ({"generator": "sysbench"}, "TLS mode require"),
     ],
 )
 def test_a_request_that_cannot_work_is_refused_before_connecting(tmp_path, changes, message):

@@ -21,7 +21,7 @@ from tests.support.servers import require
 from tests.support.shop import import_text
 
 ODD = 'it\'s a "big" $box'
-BRIEF = ("--seconds", 1, "--warm-up", 0, "--rows", 1000)
+BRIEF = ("--seconds", 2, "--warm-up", 0, "--rows", 1000)
 VARIED = {
     "mariadb": ("innodb_flush_log_at_trx_commit", "1", "2"),
     "postgresql": ("work_mem", "4M", "8M"),
@@ -111,12 +111,16 @@ def test_an_interrupted_campaign_resumes(ending, workspace, asking, ssh_server):
                 if str(ssh_server.config) in line:
                     os.kill(pid, signal.SIGKILL)
 
-    outcome = run_campaign(workspace, brief_campaign(workspace, asking()), interrupt)
+    outcome = run_campaign(
+        workspace, brief_campaign(workspace, asking(connections=(1, 1, 3))), interrupt
+    )
     assert (outcome.ending, len(stored(workspace))) == (ending, 1)
-    outcome = run_campaign(workspace, brief_campaign(workspace, asking()), lambda _: None)
+    outcome = run_campaign(
+        workspace, brief_campaign(workspace, asking(connections=(1, 1, 3))), lambda _: None
+    )
     assert outcome.ending == "finished"
-    assert [run.connections for run in stored(workspace)] == [1, 2, 3]
-    assert not brief_campaign(workspace, asking()).saved
+    assert [run.connections for run in stored(workspace)] == [1, 1, 3]
+    assert not brief_campaign(workspace, asking(connections=(1, 1, 3))).saved
     workspace.undo()
     assert not stored(workspace)
 
@@ -207,6 +211,14 @@ def test_a_server_that_dies_is_told_as_that(workspace, asking, disk):
 def test_refused_before_anything_starts(changes, workspace, asking):
     with pytest.raises(HostplanError):
         brief_campaign(workspace, asking(**changes))
+
+
+def test_a_low_connection_limit_is_told_first(workspace, asking):
+    request = asking(tuning=(("max_connections", "30"),), connections=(2, 64))
+    briefing = brief_campaign(workspace, request)
+    assert any("end at about 27 connections" in each for each in briefing.warnings)
+    outcome = run_campaign(workspace, briefing, lambda _: None)
+    assert [run.connections for run in outcome.runs] == [2, pytest.approx(27, abs=4)]
 
 
 def test_the_defaults_with_two_values_are_briefed_under_ten_minutes(workspace, ssh_server):

@@ -31,13 +31,6 @@ def pair(request):
     assert not generators_of(os.getpid())
 
 
-def reached_by(generator, server):
-    """sysbench has no TLS for MySQL."""
-    is_plain = (generator, server.family) == ("sysbench", "mysql")
-    address = address_of(server, tls="disable" if is_plain else "prefer")
-    return {"generator": generator, "address": address}
-
-
 def sleeping(server, seconds):
     function = "SLEEP" if server.family == "mysql" else "pg_sleep"
     return {"workload": "custom", "sql": f"SELECT {function}({seconds})"}
@@ -47,7 +40,7 @@ def test_each_generator_measures_and_leaves_nothing(workspace, pair):
     server, generator = pair
     news = []
     changes = {"workload": "read-write", "connections": (2,), "warm_up": 0.2, "seconds": 0.4}
-    outcome = measured(workspace, server, news.append, **reached_by(generator, server), **changes)
+    outcome = measured(workspace, server, news.append, generator=generator, **changes)
     [run] = outcome.runs
     assert (outcome.ending, news[-1], run.usable) == ("finished", run, True)
     assert run.setup.workload == f"read-write (quick-test, 1000 rows, {generator})"
@@ -57,7 +50,8 @@ def test_each_generator_measures_and_leaves_nothing(workspace, pair):
     assert run.throughput * run.avg_ms / 1000 == pytest.approx(2, rel=0.25)
     assert run.avg_ms / 3 < run.p95_ms <= run.p99_ms
     assert news[0].is_warm_up
-    assert news[0].throughput > 0 < news[0].p95_ms
+    # sysbench's checkpoint may empty its histogram just before the warm-up's last report.
+    assert news[0].throughput > 0 and (news[0].p95_ms or generator == "sysbench")
     [stored] = workspace.contents().runs
     assert stored.run == run._replace(source=run.source._replace(excerpt=""))
     with workspace.file.reading() as db:
@@ -75,9 +69,7 @@ def test_cancel_keeps_the_finished_steps(workspace, pair):
             seen.update(generators_of(os.getpid()))
             raise Cancelled
 
-    outcome = measured(
-        workspace, server, progress=progress, seconds=0.8, **reached_by(generator, server)
-    )
+    outcome = measured(workspace, server, progress=progress, seconds=0.8, generator=generator)
     assert (outcome.ending, len(outcome.runs)) == ("cancelled", 1)
     assert len(workspace.contents().runs) == 1
     assert seen
@@ -148,7 +140,7 @@ def test_a_tool_checks_the_certificate_too(workspace, pg_server, mysql_server, t
 
 def test_errors_stop_the_step(workspace, pair):
     server, generator = pair
-    briefing = briefed(server, seconds=60, **reached_by(generator, server))
+    briefing = briefed(server, seconds=60, generator=generator)
 
     def watch(news):
         server.sql(f"ALTER TABLE {briefing.table} DROP COLUMN IF EXISTS c")
@@ -161,7 +153,7 @@ def test_errors_stop_the_step(workspace, pair):
 def test_the_latency_ceiling_stops_the_step(workspace, pair):
     server, generator = pair
     changes = {"workload": "read-only", "latency_ceiling_ms": 0.01, "seconds": 60}
-    outcome = measured(workspace, server, **reached_by(generator, server), **changes)
+    outcome = measured(workspace, server, generator=generator, **changes)
     assert (outcome.ending, outcome.runs) == ("stopped", ())
     assert "latency ceiling" in outcome.warnings[0]
 

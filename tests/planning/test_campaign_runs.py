@@ -9,6 +9,7 @@ from pytest import approx
 from hostplan.cli.root import hostplan as root
 from hostplan.library.imports import Import, add_import
 from hostplan.library.runs import add_runs
+from hostplan.measuring.sweep import is_past_knee
 from hostplan.operations.advised import advised_requests
 from hostplan.tools.workloads import described
 from hostplan_models.records import Code, Host, Resource, ResourceUse, Run, Setup
@@ -82,6 +83,14 @@ def test_the_generator_is_allowed_for_only_where_the_cpu_was_full(workspace):
     assert all(one.at_least and one.value == approx(free.value, rel=0.02) for one in held)
 
 
+def test_a_sweep_that_stopped_as_level_is_not_rising_once_its_generator_is_allowed_for(workspace):
+    rates = {1: 456, 2: 411, 4: 374, 8: 450}
+    assert is_past_knee([*rates.values()])
+    [run, *_] = sweep("m5.large", 1, use=ResourceUse(1.0, 0.13), flags=(SHARED_CORES,))
+    store_runs(workspace, [run._replace(connections=n, throughput=x) for n, x in rates.items()])
+    assert not capacity(workspace, "m5.large").at_least
+
+
 def test_a_free_run_replaces_a_lower_bound(workspace):
     store_runs(workspace, sweep("m5.xlarge", 1000, flags=(ROUND_TRIP,)))
     store_runs(workspace, sweep("m5.xlarge", 3000))
@@ -140,7 +149,10 @@ def test_a_tools_own_workload_needs_no_second_machine(workspace, hostplan):
     plan = hostplan("recommend", "--throughput", 4000, "--provider", "aws")
     [command] = plan["next_benchmarks"]["benchmarks"][0]["commands"]
     assert f"--workload={STOCK}" in shlex.split(command)
-    store_runs(workspace, sweep(request.host, 9000, STOCK))
+    defaults = ("innodb_io_capacity", "200"), ("log_bin", "off"), ("max_connections", "1200")
+    store_runs(workspace, sweep(request.host, 9000, STOCK, tuning=defaults))
+    notes = [note.code for note in candidate(ask(), request.host).notes]
+    assert Code.THROW_AWAY_SERVER in notes and Code.MEASURED_OTHERWISE not in notes
     assert before.is_estimate and not candidate(ask(), request.host).capacity.is_estimate
 
 
@@ -152,6 +164,7 @@ def test_another_workload_gives_a_ratio_as_an_estimate(workspace, hostplan):
     store_runs(workspace, sweep(request.beside, 100))
     after = candidate(ask(), request.host).capacity
     assert (after.basis, after.is_estimate) == ("ratio", True)
+    assert Code.NO_RATIO not in {finding.code for finding in ask().warnings}
     assert after.value == approx(9000, rel=0.03)
     assert known.high / known.low < after.high / after.low < before.high / before.low
     assert candidate(ask(), request.beside).capacity.value == approx(known.value, rel=0.02)
@@ -179,6 +192,7 @@ def test_an_engine_finds_the_workload_that_was_measured_with_it(workspace):
 def test_an_unfair_pair_gives_no_ratio(workspace, unfair):
     ask, request, before = advised(workspace, FOREIGN)
     store_runs(workspace, sweep(request.host, 100), sweep(request.beside, 100, **unfair))
+    assert [f.names for f in ask().warnings if f.code == Code.NO_RATIO] == [(request.host,)]
     assert candidate(ask(), request.host).capacity == before
 
 

@@ -72,17 +72,22 @@ def changed_others(settings: ServerSettings, test: EarlierTest) -> list[str]:
 
 class Recording:
     def __init__(
-        self, request: Request, ran: Workload, settings: ServerSettings, warned: Sequence[str] = ()
+        self,
+        request: Request,
+        ran: Workload,
+        settings: ServerSettings,
+        warned: Sequence[str] = (),
+        title: str = SOURCE,
     ) -> None:
         self.started = datetime.now()
         self.runs: dict[str, Run] = {}
         """By identity."""
         self._request, self._ran, self._settings, self._warned = request, ran, settings, warned
-        self._id = secrets.token_hex(4)
+        self._title, self._id = title, secrets.token_hex(4)
 
     def add(self, step: StepResult, flags: Iterable[str]) -> Run:
         number = len(self.runs) + 1
-        name = f"{SOURCE} {self.started:%Y-%m-%d %H.%M.%S}"
+        name = f"{self._title} {self.started:%Y-%m-%d %H.%M.%S}"
         source = Source(name, number, "\n".join(self._excerpt(number, step)))
         reading = step_reading(step, source, self._request.host, self._ran, self._settings, flags)
         runs, _ = Labeller(()).runs([reading], lambda _: Labels())
@@ -100,7 +105,7 @@ class Recording:
     def _excerpt(self, number: int, step: StepResult) -> Iterator[str]:
         """Never the address or the user's SQL: either may hold a secret."""
         request = self._request
-        yield f"{SOURCE} {self._id}, started {self.started:%Y-%m-%d %H:%M:%S}, step {number}"
+        yield f"{self._title} {self._id}, started {self.started:%Y-%m-%d %H:%M:%S}, step {number}"
         yield from step_lines(step, request.warm_up, self._ran, self._settings)
         if request.via:
             yield f"load sent from: {count(len(request.via), 'machine')}, through SSH"

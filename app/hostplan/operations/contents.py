@@ -186,6 +186,11 @@ class Contents:
             and not own.isdisjoint(self._labels(other).values())
         ]
 
+    def without_ratio(self, study: Study) -> list[str]:
+        """The hosts that ran a stand-in for this study's workload, but that it cannot use."""
+        ran = {label for other in self.stand_ins(study) for label in self._labels(other).values()}
+        return sorted(ran - self._planning_model(study).hosts.keys()) if ran else []
+
     def planner(self, study: Study | None) -> Planner:
         """With no study, from specifications alone."""
         model, workload = None, Workload()

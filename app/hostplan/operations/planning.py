@@ -150,6 +150,8 @@ def _advice(contents: Contents, demand: Demand, study: Study | None, *found: Fin
         units = [s.unit for s in contents.studies if s.workload == study.workload and s != study]
         found += (Finding.of(Code.OTHER_UNITS, *units, workload=study.workload),) * bool(units)
     planner = contents.planner(study)
+    if study and (unused := contents.without_ratio(study)):
+        found += (Finding.of(Code.NO_RATIO, *unused),)
     return Advice(
         plan=planner.plan(demand),
         planner=planner,
@@ -177,7 +179,9 @@ def why_not(advice: Advice, label: str) -> str:
     if len(meant) > 1:
         return f"“{label}” could mean {listing(meant)}. Name one."
     if verdict := plan.verdict(meant[0] if meant else label):
-        return hosts.why_not(plan, verdict)
+        unused = (f for f in advice.library_findings if f.code == Code.NO_RATIO)
+        also = (finding_text(f) for f in unused if verdict.label in f.names)
+        return " ".join([hosts.why_not(plan, verdict), *also])
     if not (meant and plan.model):
         return f"There is no host “{label}” in the catalog or the library."
     forecast = Forecast(plan.model, [plan.model.setups[0]._replace(host=meant[0])])

@@ -131,6 +131,8 @@ class Tool(ABC):
     families: ClassVar[tuple[Family, ...]]
     packages: ClassVar[Mapping[str, str]]
     """By package manager."""
+    folders: ClassVar[tuple[str, ...]] = ()
+    """Patterns for where packages put it, off the PATH."""
     uses_all_data: ClassVar[bool]
     """Whether its own workloads spread evenly over their tables."""
     counts_connecting: ClassVar[bool]
@@ -149,6 +151,10 @@ class Tool(ABC):
     @abstractmethod
     def data_gib(self, script: str, counts: Mapping[str, int], /) -> float | None:
         """From those of its parameters that are whole numbers."""
+
+    def kib_per_op(self, kind: str, options: Mapping[str, str], /) -> float | None:
+        """Where a figure has been published for that script, or for a title that names it."""
+        return None
 
     @abstractmethod
     def can_repeat(self, workload: Workload) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from hostplan.tools.known import TOOLS
-from hostplan.tools.sysbench.workload import kib_per_op
 from hostplan.tools.transactions import ScriptName, table_gib
 from hostplan_models.records import Workload
 
@@ -93,5 +92,5 @@ def _with_facts(known: Workload, tool_name: str, options: Mapping[str, str]) -> 
         data_gib=table_gib(counts.get("rows", 0)) if tool_name == QUICK_TEST else data_gib,
         uses_all_data=bool(tool and tool.uses_all_data and data_gib),
         only_reads=bool(_READS.search(kind)) and not _WRITES.search(kind),
-        kib_per_op=kib_per_op(kind, options),
+        kib_per_op=next(filter(None, (t.kib_per_op(kind, options) for t in TOOLS.values())), None),
     )

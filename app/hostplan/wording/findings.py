@@ -420,6 +420,9 @@ _NOTES: dict[Code, _Wording] = {
         "An estimate: it ran another workload beside a measured host, and only their ratio is used."
     ),
     Code.OUTLIER: "The run at {connections} is far off and was set aside.",
+    Code.THROW_AWAY_SERVER: (
+        "Measured on a new server, whose cache and settings may differ from the other runs'."
+    ),
     Code.MEASURED_OTHERWISE: lambda f: (
         f"Measured with {f.names[0]} {f.names[1] or 'not stated'} (not {f.names[2] or 'stated'})."
     ),
@@ -502,6 +505,10 @@ _WARNINGS: dict[Code, _Wording] = {
     Code.SMALL_BENCHMARK: lambda f: (
         f"The benchmark used about {size_text(f.available)} of data, far less than your "
         f"{number(f.needed)} GiB, so even a measured capacity may be too high."
+    ),
+    Code.NO_RATIO: (
+        "The benchmark of {names} gives this plan no ratio. That takes steps of 10 s or more, and "
+        "the same sweep on a measured host, until it levels off and with no lower bound."
     ),
     Code.OTHER_UNITS: "Runs of {workload} that count {names} are not in this ranking.",
     Code.RUNS_UNUSED: lambda f: f"{finding_text(f.facts['why'])} So this plan uses no benchmarks.",

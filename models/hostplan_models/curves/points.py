@@ -105,13 +105,14 @@ class CurvePoints:
 
     @cached_property
     def ends_rising(self) -> Bools:
-        """Whether each curve's last point is clearly above all up to half its connections."""
-        end = self.x[self.last]
+        """Whether each curve's last point is clearly above all up to half its connections.
+
+        As it was measured: the allowance for a generator grows as the CPU fills, which is no rise.
+        """
+        end, y = self.x[self.last], self.y - np.log(self.allowance)
         earlier = self.bracket(np.arange(len(end)), end[:, None] - np.log(2) + 1e-9).left[:, 0]
-        up_to_there = np.arange(len(self.y)) <= earlier[self.curve]
-        gain = self.y[self.last] - np.maximum.reduceat(
-            np.where(up_to_there, self.y, -np.inf), self.first
-        )
+        up_to_there = np.arange(len(y)) <= earlier[self.curve]
+        gain = y[self.last] - np.maximum.reduceat(np.where(up_to_there, y, -np.inf), self.first)
         return gain > _RISING_SLOPE * np.clip(end - self.x[earlier], 0.5, 1.4)
 
     @cached_property

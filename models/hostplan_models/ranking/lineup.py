@@ -138,10 +138,14 @@ class MeasuredLineup(Lineup):
     def notes(self, host: int) -> tuple[Finding, ...]:
         if (row := int(self.forecast.rows[host])) >= 0:
             unlike = differences(self.model.setups[row], self._baseline)
+            stated, notes = unlike, []
             if self.model.points.is_from_campaign[row]:
-                # It states no cache where that was sized to the memory.
-                unlike = [one for one in unlike if one[1] or not POOL.fullmatch(one[0])]
-            notes = [Finding.of(Code.MEASURED_OTHERWISE, *difference) for difference in unlike]
+                # It states all its main settings, but no cache where that was sized to the memory.
+                stated = [
+                    one for one in unlike if one[2] and (one[1] or not POOL.fullmatch(one[0]))
+                ]
+                notes += [Finding.of(Code.THROW_AWAY_SERVER)] * (stated != unlike)
+            notes += [Finding.of(Code.MEASURED_OTHERWISE, *difference) for difference in stated]
             return *notes, *curve_notes(self.model, row)
         record, notes = self.hosts.records[host], []
         if record.memory_gib and record.memory_gib < self._least_memory:

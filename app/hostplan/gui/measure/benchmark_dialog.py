@@ -28,15 +28,10 @@ from hostplan.operations.export_files import write_files
 from hostplan.operations.workspace import Workspace
 from hostplan.phrases import count, listing, rate
 from hostplan_models.records import Run
-from hostplan_models.records.runs import SHORTEST_S
 
 Answer = Callable[[Contents], tuple[str, str]]
 """For what a library holds, the plan's headline and what it makes of the advised host."""
 
-_NO_RATIO = (
-    f"The plan uses a ratio only from steps of {SHORTEST_S:g} s or more, and once the known "
-    "host's curve has levelled off."
-)
 _ENDINGS = {
     "finished": "Finished",
     "cancelled": "Cancelled",
@@ -58,7 +53,6 @@ class BenchmarkStep(RemoteStep):
     ) -> None:
         super().__init__(library, own)
         self._answer, self._first_answer = answer, ("", "")
-        self._is_ratio = bool(advised and advised.beside)
         self._is_running = self._is_stopping = False
         self.runs: list[Run] = []
         self._earlier: list[Run] = []
@@ -215,7 +209,7 @@ class BenchmarkStep(RemoteStep):
 
     def _show_answer(self, found: tuple[str, str]) -> None:
         answer, fate = found
-        self.fate.say(_NO_RATIO if self._is_ratio and found == self._first_answer else fate)
+        self.fate.say(fate)
         is_same = answer == self._first_answer[0]
         self.before.say("" if is_same else f"Before: {self._first_answer[0]}")
         self.after.say(f"{'Unchanged' if is_same else 'Now'}: {answer}")

@@ -1,9 +1,8 @@
 """The result file of `benchmark --script`: a survey, then each sweep's settings and steps."""
 
+import json
 import re
 from collections.abc import Iterator
-
-import msgspec
 
 from hostplan.catalog import catalog_hosts
 from hostplan.errors import HostplanError
@@ -24,28 +23,32 @@ from hostplan_models.records import Source, Workload
 from hostplan_models.records.runs import SHARED_CORES
 
 HEADING = "Hostplan benchmark result, format 1"
-_WORKLOAD = tuple[str, str, str, str, tuple[tuple[str, str], ...]]
-"""Its name, title, tool, script and parameters."""
+_DAMAGED = "This benchmark result is damaged. Copy the file again."
 
 
 def recognises(document: Document) -> bool:
-    return document.head.startswith(HEADING)
+    return document.head.lstrip().startswith(HEADING)
 
 
 def parse(document: Document) -> Parsed:
-    parsed, lines = Parsed(), document.text.splitlines()
-    for number, line in enumerate(lines, 1):
-        if line.startswith("failed "):
-            parsed.problems.append(Problem(document.name, number, f"The script {line}"))
-    if lines[-1] != "finished":
-        message = "The script did not finish. Any step that it completed is imported."
-        parsed.problems.append(Problem(document.name, len(lines), message))
-    head, *sweeps = _sections(lines, "sweep", 1)
-    try:
-        if sweeps:
-            _read(document.name, head[1], sweeps, parsed)
-    except (*WRONG_SHAPE, msgspec.DecodeError, HostplanError):
-        raise Unreadable("This benchmark result is damaged. Copy the file again.") from None
+    """Of one result, or of several that were joined."""
+    parsed = Parsed()
+    _, *results = _sections(
+        [line.strip() for line in document.text.splitlines()], HEADING.split()[0], 1
+    )
+    for first, lines in results:
+        for number, line in enumerate(lines, first):
+            if line.startswith("failed "):
+                parsed.problems.append(Problem(document.name, number, f"The script {line}"))
+        if "finished" not in lines:
+            message = "The script did not finish. Any step that it completed is imported."
+            parsed.problems.append(Problem(document.name, first + len(lines) - 1, message))
+        (_, head), *sweeps = _sections(lines, "sweep", first)
+        try:
+            if sweeps or "done" in head:
+                _read(document.name, head, sweeps, parsed)
+        except (*WRONG_SHAPE, HostplanError):
+            raise Unreadable(_DAMAGED, first) from None
     return parsed
 
 
@@ -60,10 +63,20 @@ def _after(word: str, lines: list[str]) -> list[str]:
     return [line[len(word) + 1 :] for line in lines if line.partition(" ")[0] == word]
 
 
+def _is_joined(sweep: list[str]) -> bool:
+    steps = [step for _, step in _sections(sweep, "step", 0)]
+    return any(step.count("done") > 1 or _after("variable", step) for step in steps[1:])
+
+
 def _read(file: str, head: list[str], sweeps: list[tuple[int, list[str]]], parsed: Parsed) -> None:
     label, stated, tool = (_after(word, head)[0] for word in ("host", "workload", "tool"))
     warm_up, seconds = (float(_after(word, head)[0]) for word in ("warm_up", "seconds"))
-    ran = Workload(*msgspec.json.decode(stated, type=_WORKLOAD))
+    *names, parameters = json.loads(stated)
+    name, title, maker, script = map(str, names)
+    ran = Workload(name, title, maker, script, tuple((str(k), str(v)) for k, v in parameters))
+    # Without the line that starts it, a sweep or a step would take the labels of the one before.
+    if "done" in head or any(_is_joined(lines) for _, lines in sweeps):
+        raise Unreadable(_DAMAGED)
     host, new = read_survey(head).host(label, HostIndex(catalog_hosts()))
     for first, lines in sweeps:
         variables = dict(re.split(r"\s|$", text, maxsplit=1) for text in _after("variable", lines))

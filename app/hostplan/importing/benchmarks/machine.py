@@ -96,10 +96,10 @@ def read_counters(line: str) -> Counters:
 
 
 def use_during(samples: Iterable[Counters]) -> ResourceUse | None:
-    """From samples of one step. The generator's ticks vanish when it ends, which ends the step."""
+    """From samples of one step. The generator has ticks only while it runs."""
     taken = list(samples)
-    while any(each.generator for each in taken) and not taken[-1].generator:
-        taken.pop()
+    if running := [i for i, each in enumerate(taken) if each.generator]:
+        taken = taken[running[0] : running[-1] + 1]
     if len(taken) < 2:
         return None
     used = Counters._make(after - before for before, after in zip(taken[0], taken[-1], strict=True))

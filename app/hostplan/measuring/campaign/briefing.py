@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from hostplan.measuring.campaign.request import (
     workload_of,
 )
 from hostplan.measuring.remote.ssh import Machine
+from hostplan.measuring.servers.observing import reserve_of
 from hostplan.measuring.sweep import is_past_knee
 from hostplan.phrases import count, listing, number
 from hostplan_models.records import Host, Tuning
@@ -54,10 +56,11 @@ class CampaignBriefing:
         """Those that are not complete."""
         for settings in variants(self.request):
             key = f"{subject.machine.name} {tuning_text(settings)}"
-            done = dict(self.saved.get(key, ()))
-            counts = tuple(each for each in counts_of(self.request) if each not in done)
-            if counts and (self.request.connections or not is_past_knee([*done.values()])):
-                yield Sweep(key, settings, counts, tuple(done.values()))
+            done = self.saved.get(key, ())
+            left = Counter(counts_of(self.request)) - Counter(each for each, _ in done)
+            throughputs = tuple(throughput for _, throughput in done)
+            if left and (self.request.connections or not is_past_knee(throughputs)):
+                yield Sweep(key, settings, tuple(left.elements()), throughputs)
 
     @property
     def longest_s(self) -> float:
@@ -158,12 +161,16 @@ def _warnings(briefing: CampaignBriefing) -> Iterator[str]:
         elif survey.instance_type and survey.instance_type.casefold() != known.id.casefold():
             yield f"{machine.name} says that it is {survey.instance_type}, not {label}."
         elif known.vcpus and known.vcpus != survey.hardware.vcpus:
-            yield f"{label} has {number(known.vcpus)} vCPUs, and {machine.name} does not."
+            yield f"{label} has {count(known.vcpus, 'vCPU')}, and {machine.name} does not."
         if known and known.local_gib and not request.folder:
             yield (
                 f"{label} has a local disk, but {survey.disk} is probably on its boot volume. To "
                 "measure the local disk, mount it and name a folder on it with --folder."
             )
+    limits = (dict(each).get("max_connections", "") for each in variants(request))
+    for limit in sorted({int(each) for each in limits if each.isdecimal()}):
+        if (room := limit - reserve_of(limit)) < max(counts_of(request)):
+            yield f"With max_connections={limit}, the steps end at about {room:,} connections."
     is_cached = any(1024 * _data_gib(request) < s.survey.cache_mib for s in briefing.subjects)
     if is_cached and not request.repeated:
         yield (

@@ -39,7 +39,7 @@ class CampaignRequest:
     repeated: Workload | None = None
     """One of a tool's own, as the library knows it, in place of workload, generator and rows."""
     connections: tuple[int, ...] = ()
-    """With none, they double until past the knee."""
+    """One for each step, repeats too. With none, they double until past the knee."""
     seconds: float = 10.0
     warm_up: float = 2.0
     rows: int = 100_000
@@ -121,7 +121,7 @@ def checked_campaign(request: CampaignRequest) -> CampaignRequest:
         raise HostplanError("A host's name or a folder cannot hold a control character.")
     request = replace(
         request,
-        connections=tuple(sorted(set(request.connections))),
+        connections=tuple(sorted(request.connections)),
         seconds=math.ceil(request.seconds),
         warm_up=math.ceil(request.warm_up),
         tuning=merge_tuning(request.tuning, ()),

@@ -62,14 +62,15 @@ def run_sweep(
 
         try:
             settings = campaign_settings(read_settings(address), todo.settings)
-            recording = Recording(asked, workload_of(request), settings)
+            recording = Recording(asked, workload_of(request), settings, title="Benchmark")
             counts = fitting_counts(asked, observe(address, _LOOK_S), holds_lock=False)
             check = partial(raise_if_lost, address)
             with closing(sent_from(senders, tool_of(request), work_of(request))) as generator:
                 for step in sweep(generator, asked, counts, on_sample, progress, check):
                     run = recording.add(step, [] if request.via else [SHARED_CORES])
-                    began, ended = min(measured, default=0), max(measured, default=0)
-                    run = run._replace(use=server.use(began - REPORTS_EVERY_S, ended))
+                    # The tool may end before its last report.
+                    times = measured or [monotonic()]
+                    run = run._replace(use=server.use(times[0] - REPORTS_EVERY_S, times[-1]))
                     measured.clear()
                     if request.via:
                         run = _with_ssh_judged(run, subject, min(len(senders), step.connections))

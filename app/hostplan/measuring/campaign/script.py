@@ -44,11 +44,11 @@ step() {
   rm sending
   wait $!
   sed 's/^/| /' output
-  [ $status = 0 ] || { say failed "at $1 connections, where $tool gave up."; return 1; }
+  [ $status = 0 ] || { say failed "in its last step, where $tool gave up."; return 1; }
   echo done
   set -- "$1" $(rate_and_p95 <output)
   rate=$2
-  echo "$1 connections: $rate transactions a second" >&2
+  echo "Connections: $1, transactions a second: $rate" >&2
   awk -v p95="$3" -v most="$ceiling" 'BEGIN { exit p95 > most }'
 }
 
@@ -103,19 +103,19 @@ def campaign_script(request: CampaignRequest) -> str:
 def _sending(request: CampaignRequest) -> str:
     """The commands that Hostplan would send through SSH."""
     tool, work, login = tool_of(request), work_of(request), own_login(family_of(request))
-    steps = (Step(n, request.warm_up, request.seconds, None, _LOGIN_S) for n in counts_of(request))
-    commands = [tool.command(work, login, step) for step in steps]
+    step = Step(0, request.warm_up, request.seconds, None, _LOGIN_S)
+    commands = {
+        n: tool.command(work, login, step._replace(connections=n)) for n in counts_of(request)
+    }
+    first = next(iter(commands.values()))
     return "\n".join(
         [
             "send() {",
-            *(f"printf %s {shlex.quote(text)} >{name}" for name, text in commands[0].files.items()),
+            *(f"printf %s {shlex.quote(text)} >{name}" for name, text in first.files.items()),
             "case $1 in",
-            *(
-                f"  {connections}) {shell_line(command.words)} ;;"
-                for connections, command in zip(counts_of(request), commands, strict=True)
-            ),
+            *(f"  {n}) {shell_line(command.words)} ;;" for n, command in commands.items()),
             "esac || return",
-            commands[0].afterwards,
+            first.afterwards,
             f"}}\nrate_and_p95() {{\n  {tool.rate_and_p95}\n}}\n",
         ]
     )

@@ -10,11 +10,12 @@ from typing import NamedTuple, Self
 from hostplan.errors import HostplanError
 from hostplan.measuring.generators.logins import RemoteLogin
 from hostplan.measuring.remote.ssh import Machine
+from hostplan.tools.known import TOOLS
 from hostplan.tools.step import TICK_S
 from hostplan.tools.tool import CONNECTED, GO_FILE, Command, shell_line
 
-# Red Hat's and PostgreSQL's own packages keep pgbench off the PATH.
-FIND_TOOLS = 'for bin in /usr/pgsql-*/bin /usr/lib/postgresql/*/bin; do PATH="$PATH:$bin"; done'
+_FOLDERS = " ".join(folder for tool in TOOLS.values() for folder in tool.folders)
+_FIND_TOOLS = f'for bin in {_FOLDERS}; do PATH="$PATH:$bin"; done'
 _EXITED = "hostplan-tool-ended"
 _TIMES = re.compile(r"(\d+)m([\d.]+)s (\d+)m([\d.]+)s")
 _OVERDUE_S = 90.0
@@ -49,7 +50,7 @@ class LoadMachine(NamedTuple):
 def tools_on(machine: Machine, wanted: Sequence[str]) -> list[str]:
     """Each is run, since Debian's pgbench is a wrapper that may have nothing behind it."""
     tries = (f"{name} --version >/dev/null 2>&1 && echo {name}" for name in map(quote, wanted))
-    return machine.run("\n".join([FIND_TOOLS, *tries, "true"])).split()
+    return machine.run("\n".join([_FIND_TOOLS, *tries, "true"])).split()
 
 
 class RemoteRun:
@@ -58,7 +59,7 @@ class RemoteRun:
     def __init__(self, on: LoadMachine, command: Command) -> None:
         tool = f"{shell_line(command.words)}; printf '\\n{_EXITED} %s\\n' $?; times"
         script = [
-            FIND_TOOLS,
+            _FIND_TOOLS,
             'export LC_ALL=C; ulimit -n "$(ulimit -Hn)" 2>/dev/null',
             on.access.setup,
             f"{{ {tool}; }} 2>&1 | {command.each_line}",

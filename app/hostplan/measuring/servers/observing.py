@@ -97,6 +97,11 @@ def _watch(probe: Probe, seconds: float, progress: Progress) -> tuple[float, Rat
     return time.monotonic() - started, rates
 
 
+def reserve_of(limit: int) -> int:
+    """The connections that a test leaves to others."""
+    return max(_FEWEST_RESERVED, round(limit * _RESERVED_SHARE))
+
+
 def _free(unused: int, limit: int, own_unused: int | None) -> int:
-    free = unused - max(_FEWEST_RESERVED, round(limit * _RESERVED_SHARE))
+    free = unused - reserve_of(limit)
     return max(0, free if own_unused is None else min(free, own_unused))

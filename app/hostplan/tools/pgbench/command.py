@@ -19,6 +19,7 @@ class Pgbench(Tool):
     name = own.NAME
     families = ("postgresql",)
     packages: ClassVar[Mapping[str, str]] = {"apt-get": "postgresql", "dnf": "postgresql-contrib"}
+    folders = ("/usr/pgsql-*/bin", "/usr/lib/postgresql/*/bin")
     uses_all_data = True
     counts_connecting = True
     rate_and_p95 = RATE_AND_P95

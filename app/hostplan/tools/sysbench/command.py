@@ -26,6 +26,7 @@ class Sysbench(Tool):
     recognised = staticmethod(own.recognised)
     sizes_in = staticmethod(own.sizes_in)
     data_gib = staticmethod(own.data_gib)
+    kib_per_op = staticmethod(own.kib_per_op)
 
     def can_repeat(self, workload: Workload) -> bool:
         return own.is_stock(workload) and workload.data_gib is not None

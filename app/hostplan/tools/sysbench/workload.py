@@ -45,10 +45,31 @@ _SCRIPTS = (
     _Script("single writes", 0, 1, writes=True),
     _Script("tpcc", 13, 15.4, writes=True, tolerance=0.08),
 )
-_WORKLOAD_OPTIONS = re.compile(
-    r"--(?:oltp[-_])?(tables|tables[-_]count|table[-_]size|scale|rand[-_]type|db[-_]ps[-_]mode"
-    r"|range[-_]size|dist[-_]type|point[-_]selects|test[-_]mode|trx[-_]level)=[\"']?([\w.]+)"
+_OPTION = re.compile(r"--(?:oltp[-_])?([a-z][\w-]*+)(?:=[\"']?([\w.]*+))?")
+_NAMED = {"tables", "tables-count", "table-size", "scale", "rand-type", "db-ps-mode", "range-size"}
+_NAMED |= {"dist-type", "point-selects", "test-mode", "trx-level"}
+_USUAL = {
+    "db-ps-mode": "auto",
+    "random-points": "10",
+    "number-of-ranges": "10",
+    "delta": "5",
+    "secondary": "off",
+    "create-secondary": "on",
+    "rand-pareto-h": "0.2",
+    "rand-spec-iter": "12",
+    "rand-spec-pct": "1",
+    "rand-spec-res": "75",
+}
+"""These shape the work without showing in its mix, so any other value joins the name."""
+_SWITCHED = {"true": "on", "1": "on", "false": "off", "0": "off"}
+# These leave the work alone, but for skip-trx, which shows in its mix.
+_HARMLESS = re.compile(
+    r"(?:num-)?threads|thread-.*|(?:max-|warmup-)?time|events|max-requests|(?:tx-)?rate|report-.*"
+    r"|forced-shutdown|percentile|histogram|verbosity|config-file|rand-seed|db-driver|test|skip-trx"
+    r"|(?:mysql|pgsql)-(?:host|port|socket|user|password|db|ssl.*|ignore-errors)"
 )
+_UNREAD = "other-options"
+"""A parameter, but no part of the name: the command had options that Hostplan cannot repeat."""
 _SCRIPT_NAME = re.compile(rf"(?<![\w-])({_STOCK_SCRIPT})(?:\.lua)?(?=\s|$)")
 
 
@@ -58,10 +79,19 @@ def script_and_options(mix: Mix | None, command: str) -> Ran:
     # The mix of a script with one statement fits several, so the command's word is the better.
     if stated and script in ("", "single writes", "oltp_point_select"):
         script = stated[1]
-    options = {name.replace("_", "-"): value for name, value in _WORKLOAD_OPTIONS.findall(command)}
-    if options.get("db-ps-mode") == "auto":
-        del options["db-ps-mode"]
-    return script, [("skip-trx", "on")] * skips_trx + sorted(options.items())
+    given = {name.replace("_", "-"): value for name, value in _OPTION.findall(command)}
+    options, has_others = {}, False
+    for name, value in given.items():
+        if _USUAL.get(name) in ("on", "off"):
+            value = _SWITCHED.get(value, value or "on")
+        if _USUAL.get(name) == value or _HARMLESS.fullmatch(name):
+            continue
+        if value and (name in _NAMED or name in _USUAL):
+            options[name] = value
+        elif (name, value.lower()) != ("mysql-storage-engine", "innodb"):
+            has_others = True
+    others = [(_UNREAD, "on")] * has_others
+    return script, [("skip-trx", "on")] * skips_trx + sorted(options.items()) + others
 
 
 def _script(mix: Mix) -> tuple[str, bool]:
@@ -96,7 +126,8 @@ _SIZES = re.compile(r"\b(table-size|tables|range.size|point.selects) (\d{1,12})"
 
 
 def details_of(script: str, options: Iterable[tuple[str, str]]) -> tuple[str, ...]:
-    stated = (name if name == "skip-trx" else f"{name} {value}" for name, value in options)
+    named = (option for option in options if option[0] != _UNREAD)
+    stated = (name if name == "skip-trx" else f"{name} {value}" for name, value in named)
     return (script, *stated) if script else tuple(stated)
 
 
@@ -114,8 +145,9 @@ def sizes_in(name: str) -> dict[str, str]:
 
 # What follows from a script and its options.
 
-# The options that all the stock scripts take, and that an import reads from a command.
-_COMMON_OPTIONS = {"tables", "table-size", "rand-type", "db-ps-mode", "range-size", "skip-trx"}
+# Those in a name that the stock scripts of version 1.0 take.
+_REPEATABLE = {"tables", "table-size", "rand-type", "range-size", "point-selects", "skip-trx"}
+_REPEATABLE |= _USUAL.keys()
 _USUAL_ROWS = {"range-size": "100", "point-selects": "10"}
 _READ_ONLY = re.compile(r"oltp[_ -]read[_ -]only", re.I)
 # Percona, "How Network Bandwidth Affects MySQL Performance", 2019: 2,867 tps moved 116 MiB/s.
@@ -123,10 +155,10 @@ _READ_ONLY_KIB = 116 * 1024 / 2867
 
 
 def is_stock(workload: Workload) -> bool:
-    has_options = dict(workload.parameters).keys() <= _COMMON_OPTIONS
-    return bool(
-        workload.tool == NAME and re.fullmatch(_STOCK_SCRIPT, workload.script) and has_options
-    )
+    """Whether its script and options repeat it. Runs that disagree on those leave none."""
+    options = dict(workload.parameters).keys()
+    is_whole = options <= _REPEATABLE and (workload.data_gib is None or "table-size" in options)
+    return is_whole and workload.tool == NAME and bool(re.fullmatch(_STOCK_SCRIPT, workload.script))
 
 
 def data_gib(_script: str, counts: Mapping[str, int]) -> float | None:

@@ -73,7 +73,7 @@ def advised_request(plan: Plan, benchmark: Benchmark) -> AdvisedRequest | None:
         and setup.engine == engine
         and max(benchmark.connections) <= MOST_CONNECTIONS
     )
-    counts = tuple(sorted(set(benchmark.connections)))
+    counts = tuple(sorted(benchmark.connections))
     same = request._replace(connections=counts, tuning=settings or (), is_quicktest=not can_start)
     if can_be_sent(workload):
         options = dict(workload.parameters)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hostplan.phrases import count, listing, money, percent, rate
+from hostplan.tools.workloads import can_be_repeated
 from hostplan.wording.amounts import monthly_text
 from hostplan.wording.brief import chance_text, workload_text
 from hostplan.wording.hosts import notes_text
@@ -180,8 +181,10 @@ def _assumptions(plan: Plan, proposals: list[_Proposal]) -> Iterator[str]:
 def _how(advice: Advice, proposals: list[_Proposal]) -> Iterator[str]:
     requests = [proposal.request for proposal in proposals if proposal.request]
     yield from _by_hostplan(requests)
-    if any(p.request and p.benchmark.why == benchmarks.BORDERLINE for p in proposals):
-        yield "Run the command once for each repeat."
+    needs = advice.plan.requirement
+    is_ratio = any(request.beside and not request.is_quicktest for request in requests)
+    if is_ratio and not needs.baseline.engine and can_be_repeated(needs.workload):
+        yield "That is because the runs name no engine: give them one, and one machine will do."
     if by_hand := [proposal for proposal in proposals if not proposal.request]:
         yield from _by_hand(advice, by_hand)
     if advice.is_example:

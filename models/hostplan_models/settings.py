@@ -231,7 +231,7 @@ def stakes(before: Setup, after: Setup, *, is_faster: bool = False) -> dict[str,
     if before.tuning == after.tuning or (not after.tuning and len(before.tuning) > 1):
         # Beside a setup that states several settings, one that states none is only unlabelled.
         return {}
-    old, new = _stated(_with_defaults(before)), _stated(_with_defaults(after))
+    old, new = _stated(with_defaults(before)), _stated(with_defaults(after))
     found = {}
     for protection, name, _ in sorted(old ^ new, key=lambda stated: stated[:2]):
         on, default = protection.risk("on") or 0, protection.risk(protection.default)
@@ -245,7 +245,7 @@ def stakes(before: Setup, after: Setup, *, is_faster: bool = False) -> dict[str,
     return found
 
 
-def _with_defaults(setup: Setup) -> Tuning:
+def with_defaults(setup: Setup) -> Tuning:
     """Unlike MySQL, MariaDB keeps no binary log unless it is told to, and does not sync one."""
     if setup.engine != "mariadb":
         return setup.tuning

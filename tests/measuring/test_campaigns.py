@@ -16,6 +16,7 @@ from hostplan.operations.campaigns import CampaignRequest, brief_campaign, run_c
 from hostplan.tools.workloads import described
 from hostplan_models.hostindex import HostIndex
 from hostplan_models.records import Run
+from hostplan_models.settings import given_up
 from tests.support.quicktests import descendants, soon
 from tests.support.servers import require
 from tests.support.shop import import_text
@@ -86,10 +87,18 @@ def test_vary_gives_curves_a_comparison_and_a_plan(engine, hostplan, workspace, 
     assert all(0 < run.use.generator_cpu < run.use.cpu <= 1 for run in runs)
     assert workspace.contents().stated_hosts.resolve(ODD).vcpus == os.cpu_count()
     assert len(hostplan("imports")) == 1
+    assert not given_up(runs[0].setup)
     [comparison] = hostplan("compare", "--setting", name)
     assert [comparison["from"], comparison["to"]] == values
     hostplan("set-host", ODD, "--hourly", "0.1")
     assert hostplan("recommend", "--throughput", 5)["ranked"][0]["host"] == ODD
+
+
+def test_a_server_is_durable_as_the_plan_sees_it_unless_told_otherwise(workspace, asking):
+    request = asking(engine="mariadb", connections=(1,), vary=("log-bin", ("ON", "0")))
+    on, off = run_campaign(workspace, brief_campaign(workspace, request), lambda _: None).runs
+    assert not given_up(on.setup)
+    assert [*given_up(off.setup)] == ["log_bin"]
 
 
 def test_machines_get_one_workload_and_one_tuning(workspace, asking):

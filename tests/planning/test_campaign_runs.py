@@ -20,6 +20,7 @@ OWN = "read-write (quick-test, 100000 rows, sysbench)"
 FOREIGN = "shop (oltp_read_write, tables 8)"
 STOCK = "shop (oltp_read_write, table-size 100000, tables 8)"
 FULL = ResourceUse(cpu=1.0, generator_cpu=0.0)
+SHARED = ResourceUse(cpu=1.0, generator_cpu=0.25)
 POOL = (("innodb_buffer_pool_size", "4G"),)
 
 
@@ -91,6 +92,22 @@ def test_a_sweep_that_stopped_as_level_is_not_rising_once_its_generator_is_allow
     assert not capacity(workspace, "m5.large").at_least
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "is_wider"),
+    [(FULL, FULL, False), (SHARED, SHARED, False), (FULL, SHARED, True)],
+)
+def test_a_comparison_that_allows_for_the_generator_is_an_estimate(
+    workspace, hostplan, before, after, is_wider
+):
+    for value, use in (("1", before), ("2", after)):
+        store_runs(workspace, sweep("m5.xlarge", 3000, use=use, tuning=(("knob", value),)))
+    [change] = hostplan("compare", "--setting", "knob", "--noise", 3)
+    [effect] = change["effects"]
+    assert effect["estimated"] == (SHARED in (before, after))
+    lightest, *_, heaviest = (point["high"] / point["low"] for point in effect["points"])
+    assert (heaviest > 1.2 * lightest) == is_wider
+
+
 def test_a_free_run_replaces_a_lower_bound(workspace):
     store_runs(workspace, sweep("m5.xlarge", 1000, flags=(ROUND_TRIP,)))
     store_runs(workspace, sweep("m5.xlarge", 3000))
@@ -133,7 +150,8 @@ def advised(workspace, workload):
 
 def test_the_plans_own_workload_makes_the_host_measured(workspace):
     ask, request, before = advised(workspace, OWN)
-    assert (request.beside, request.is_quicktest, request.tuning) == ("", False, ())
+    assert (request.beside, request.is_quicktest) == ("", False)
+    assert request.tuning == (("log_bin", "off"), ("sync_binlog", "0"))
     assert f"{request.workload} (quick-test, {request.rows} rows, {request.generator})" == OWN
     store_runs(workspace, sweep(request.host, 9000))
     after = candidate(ask(), request.host)

@@ -37,6 +37,12 @@ def setup_names(setups: Sequence[Setup]) -> list[str]:
     return [", ".join(p for p in own if p and p not in shared) or own[0] for own in parts]
 
 
+def _allowed_rate(value: float, allowance: float, unit: str) -> str:
+    if allowance <= 1:
+        return rate(value, unit)
+    return f"≈ {rate(value, unit)}; {rate(value / allowance, unit)} beside the load generator"
+
+
 def throughput_chart(forecast: Forecast) -> Chart:
     """A point's key is the number of its setup in the forecast."""
     model, curves = forecast.model, forecast.sweep
@@ -49,12 +55,13 @@ def throughput_chart(forecast: Forecast) -> Chart:
             Polyline(name + " (estimate)" * estimated, x, curves.throughput[i], i, estimated),
         ]
         if not estimated:
-            x, y = points.connections[points.of(row)], points.throughput[points.of(row)]
+            own = points.of(row)
+            x, y = points.connections[own], points.throughput[own]
             tips = [
-                f"{name}\n{count(n, 'connection')}\n{rate(value, unit)}"
-                for n, value in zip(x, y, strict=True)
+                f"{name}\n{count(n, 'connection')}\n{_allowed_rate(value, allowance, unit)}"
+                for n, value, allowance in zip(x, y, points.allowance[own], strict=True)
             ]
-            labels = ["set aside" * bool(bad) for bad in model.is_outlier[points.of(row)]]
+            labels = ["set aside" * bool(bad) for bad in model.is_outlier[own]]
             layers.append(Points("", x, y, i, labels=labels, tips=tips, keys=[str(i)] * len(x)))
     if len(forecast.setups) == 1 and forecast.rows[0] >= 0:
         [summary] = summarise(model, forecast.setups)
@@ -119,7 +126,7 @@ def effect_chart(named: Sequence[tuple[str, Effect]]) -> Chart:
             f"{rate(s.throughput_before, unit)} → {rate(s.throughput_after, unit)}\n{s.verdict}"
             for s in steps
         ]
-        estimated = effect.matching == "interpolated"
+        estimated = effect.is_estimate
         y, low, high = (100 * (values - 1) for values in (ratio, low, high))
         keys = [str(step.connections) for step in steps] if colour == 0 else []
         layers += [

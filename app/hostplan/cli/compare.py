@@ -106,6 +106,7 @@ def _effect_document(effect: Effect) -> Json:
         "verdict": effect.verdict.value,
         "summary": effect_sentence(effect),
         "matching": effect.matching,
+        "estimated": effect.is_estimate,
         "peak_ratio": effect.peak_ratio,
         "points": [
             {**step._asdict(), "verdict": step.verdict.value, "p95_ratio": step.p95_ratio}

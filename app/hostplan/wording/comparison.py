@@ -122,6 +122,8 @@ def effect_sentence(effect: Effect) -> str:
         sentences.append("The loads differ, which alone may explain a difference.")
     elif effect.matching == "interpolated":
         sentences.append("Estimated between runs, as the connection counts differ.")
+    if effect.allows_for_generator:
+        sentences.append("Throughput is estimated as if the load generator had taken no CPU.")
     return " ".join(sentences)
 
 
@@ -161,7 +163,7 @@ def effects_sheet(changes: Sequence[ComparedChange]) -> Sheet[tuple[ComparedChan
         Column("Context", lambda row: row[0].context(row[1])),
     ]
     rows = [(change, effect) for change in changes for effect in change.effects]
-    return Sheet("Effects", columns, rows, lambda row: row[1].matching == "interpolated")
+    return Sheet("Effects", columns, rows, lambda row: row[1].is_estimate)
 
 
 def steps_sheet(effect: Effect) -> Sheet[EffectAtLoad]:
@@ -180,9 +182,7 @@ def steps_sheet(effect: Effect) -> Sheet[EffectAtLoad]:
             Column("p95 to (ms)", lambda step: step.p95_after_ms, number),
             Column("p95 change", lambda step: step.p95_ratio, change_text),
         ]
-    return Sheet(
-        "Effect by load", columns, effect.steps, lambda _: effect.matching == "interpolated"
-    )
+    return Sheet("Effect by load", columns, effect.steps, lambda _: effect.is_estimate)
 
 
 def _size_at(step: EffectAtLoad) -> str:

@@ -71,6 +71,12 @@ class Effect:
     verdict: Verdict
     peak_ratio: float
     """Of the best throughputs that the two setups were measured at, whatever the load."""
+    allows_for_generator: bool
+    """Whether a throughput is more than was measured, for the CPU that the generator took."""
+
+    @property
+    def is_estimate(self) -> bool:
+        return self.matching == "interpolated" or self.allows_for_generator
 
     @property
     def values(self) -> tuple[str, str]:
@@ -97,6 +103,7 @@ class _Side(NamedTuple):
     variance: Floats
     """As a multiple of one run's."""
     interpolation_sd: Floats
+    doubt: Floats
 
 
 class Effects:
@@ -158,7 +165,8 @@ class Effects:
             for i in range(len(ratio))
         )
         peak_ratio = float(points.throughput[second].max() / points.throughput[first].max())
-        return Effect(factor, before, after, matching, steps, verdict, peak_ratio)
+        allows = any((points.allowance[own] > 1).any() for own in (first, second))
+        return Effect(factor, before, after, matching, steps, verdict, peak_ratio, allows)
 
     def _side(self, own: slice, connections: Floats) -> _Side:
         points = self._points
@@ -174,12 +182,15 @@ class Effects:
         variances = self.noise.variances(points, own) if self.noise else np.ones_like(known)
         variance = np.interp(x, known, variances)
         bend = interpolation_sd(x, known, np.log(points.throughput[own]))
-        return _Side(connections, throughput, p95_ms, variance, bend)
+        doubt = np.interp(x, known, points.doubt[own])
+        return _Side(connections, throughput, p95_ms, variance, bend, doubt)
 
     def _margin(self, old: _Side, new: _Side, coverage: float) -> Floats:
         reach = self.noise.reach(coverage) if self.noise else np.nan
-        bend = student(coverage, None) * np.hypot(old.interpolation_sd, new.interpolation_sd)
-        return np.hypot(reach * np.sqrt(old.variance + new.variance), bend)
+        bend = np.hypot(old.interpolation_sd, new.interpolation_sd)
+        # Equal allowances for the generator cancel.
+        unmeasured = student(coverage, None) * np.hypot(bend, new.doubt - old.doubt)
+        return np.hypot(reach * np.sqrt(old.variance + new.variance), unmeasured)
 
 
 def interpolation_sd(x: Floats, known: Floats, levels: Floats) -> Floats:

@@ -17,6 +17,8 @@ from hostplan.tools.transactions import Family, ScriptName, family_for
 from hostplan.tools.workloads import can_be_repeated, quick_test
 from hostplan_models.records import Tuning, Workload
 
+_DURABLE = (("innodb_flush_log_at_trx_commit", "1"), ("log_bin", "on"), ("sync_binlog", "1"))
+"""MySQL's defaults. MariaDB's lack the binary log, and PostgreSQL's need nothing."""
 _NAME = re.compile(r"[a-z][a-z0-9_.]*")
 _VALUE = re.compile(r"(?!.*\.\.)[\w.,=+ -]+", re.ASCII)
 # These would move the server out of its folder, open it to others, or run a program.
@@ -80,12 +82,16 @@ def variants(request: CampaignRequest) -> list[Tuning]:
 
 
 def server_options(request: CampaignRequest, settings: Tuning) -> list[str]:
-    def spelled(value: str) -> str:
+    def option(name: str, value: str) -> str:
+        # As an option, its value names the log's files, so that even `off` would switch it on.
+        if name == "log_bin":
+            return "--skip-log-bin" if value == "off" else "--log-bin=binlog"
         if request.engine == "postgresql" and re.fullmatch(r"[\d.]+[KMGT]", value):
-            return value.replace("K", "k") + "B"
-        return value
+            value = value.replace("K", "k") + "B"
+        return f"--{name}={value}"
 
-    return [f"--{name}={spelled(value)}" for name, value in settings]
+    usual = _DURABLE if family_of(request) == "mysql" else ()
+    return [option(*setting) for setting in merge_tuning(settings, usual)]
 
 
 def sweep_request(request: CampaignRequest, host: str) -> Request:

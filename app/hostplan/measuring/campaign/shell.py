@@ -140,7 +140,8 @@ install_packages() {
 """
 
 # The server has no port, and its socket is in a folder that only its owner can enter. Its paths
-# all start at `$home`, since the engines' own scripts stumble over spaces and quotes.
+# all start at `$home`, since the engines' own scripts stumble over spaces and quotes. Its binary
+# logs expire, so as not to fill the disk; MariaDB 11.4 would keep them until a replica had come.
 _SERVER = r"""
 clean_up='home=$1 data=$2 signal=$3
   runs() { grep -qs "^State:.[^Z]" "/proc/$1/status"; }
@@ -206,8 +207,9 @@ start_server() {
     first=mysql
     set -- $daemon $own --skip-networking --loose-mysqlx=OFF --socket="$home/socket" \
       --pid-file="$home/own.pid" --init-file="$home/first.sql" --max_connections="$most" \
-      --innodb_buffer_pool_size="$cache_mib"M --innodb_flush_log_at_trx_commit=1 \
-      --innodb_log_file_size=1G --max_prepared_stmt_count=1048576 "$@"
+      --innodb_buffer_pool_size="$cache_mib"M --innodb_log_file_size=1G \
+      --loose-binlog_expire_logs_seconds=30 --loose-slave_connections_needed_for_purge=0 \
+      --max_prepared_stmt_count=1048576 "$@"
   fi
   ulimit -n "$(ulimit -Hn)" 2>/dev/null
   setsid "$@" >log 2>&1 </dev/null &

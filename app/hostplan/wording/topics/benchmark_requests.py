@@ -14,7 +14,7 @@ from hostplan_models.analysis.benchmarks import Benchmark
 from hostplan_models.model import WorkloadModel
 from hostplan_models.ranking.plan import Plan
 from hostplan_models.records import Host, Setup, Tuning, Workload
-from hostplan_models.settings import POOL, Stake, protections
+from hostplan_models.settings import POOL, Stake, protections, with_defaults
 
 SECONDS = 60
 MACHINE, KNOWN_MACHINE = "MACHINE", "KNOWN_MACHINE"
@@ -133,12 +133,8 @@ def _known_host(model: WorkloadModel, wanted: Setup, host: Host) -> str | None:
 def _server_settings(setup: Setup) -> Tuning | None:
     """Those to start a server with, or `None` if a throw-away server cannot be made alike."""
     known = DEFAULTS.get(family_of(setup.engine), {})
-    # The cache is sized to the memory, and any value of log_bin would switch it on.
-    settings = tuple(
-        (name, value)
-        for name, value in setup.tuning
-        if not POOL.fullmatch(name) and (name, value) != ("log_bin", "off")
-    )
+    # The cache is sized to the memory.
+    settings = tuple(setting for setting in with_defaults(setup) if not POOL.fullmatch(setting[0]))
     needs_keys = any(
         protection.stake == Stake.SECURITY
         for setting in settings

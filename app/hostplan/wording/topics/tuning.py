@@ -151,7 +151,7 @@ def _sheet(shown: Sequence[Gain]) -> Sheet[Gain]:
         "Tuning gains",
         columns,
         shown,
-        is_estimate=lambda gain: gain.change.effect.matching == "interpolated",
+        is_estimate=lambda gain: gain.change.effect.is_estimate,
         is_muted=lambda gain: gain.standing != Standing.ADVISED,
     )
 

@@ -12,6 +12,7 @@ from hostplan.library.runs import add_runs
 from hostplan.measuring.sweep import is_past_knee
 from hostplan.operations.advised import advised_requests
 from hostplan.tools.workloads import described
+from hostplan.wording.topics.benchmark_requests import advised_request
 from hostplan_models.records import Code, Host, Resource, ResourceUse, Run, Setup
 from hostplan_models.records.runs import ROUND_TRIP, SHARED_CORES
 from tests.support.plans import advice_for
@@ -172,6 +173,15 @@ def test_a_tools_own_workload_needs_no_second_machine(workspace, hostplan):
     notes = [note.code for note in candidate(ask(), request.host).notes]
     assert Code.THROW_AWAY_SERVER in notes and Code.MEASURED_OTHERWISE not in notes
     assert before.is_estimate and not candidate(ask(), request.host).capacity.is_estimate
+
+
+def test_more_connections_than_a_benchmark_takes_need_no_second_machine(workspace):
+    ask, _, _ = advised(workspace, STOCK)
+    advice = ask()
+    [first, *_] = advice.next_benchmarks
+    request = advised_request(advice.plan, first._replace(connections=(256, 1024, 2048)))
+    assert (request.repeated.name, request.hosts) == (STOCK, (first.candidate.label,))
+    assert not (request.connections or request.is_quicktest)
 
 
 def test_another_workload_gives_a_ratio_as_an_estimate(workspace, hostplan):

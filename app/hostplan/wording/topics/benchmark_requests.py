@@ -71,15 +71,17 @@ def advised_request(plan: Plan, benchmark: Benchmark) -> AdvisedRequest | None:
         and not candidate.host.is_managed
         and settings is not None
         and setup.engine == engine
-        and max(benchmark.connections) <= MOST_CONNECTIONS
     )
     counts = tuple(sorted(benchmark.connections))
-    same = request._replace(connections=counts, tuning=settings or (), is_quicktest=not can_start)
+    fits = counts[-1] <= MOST_CONNECTIONS
+    same = request._replace(connections=counts, tuning=settings or ())
     if can_be_sent(workload):
         options = dict(workload.parameters)
-        return same._replace(generator=TOOLS[options["generator"]].name, rows=int(options["rows"]))
-    if can_start and setup.unit == "tps" and can_be_repeated(workload):
-        return same._replace(repeated=workload)
+        tool, rows = TOOLS[options["generator"]].name, int(options["rows"])
+        return same._replace(generator=tool, rows=rows, is_quicktest=not (can_start and fits))
+    # A ratio would reach no further, so a new host is swept as far as a benchmark goes.
+    if can_start and (fits or is_new) and setup.unit == "tps" and can_be_repeated(workload):
+        return same._replace(repeated=workload, connections=counts if fits else ())
     if not (is_new and (known := _known_host(plan.model, setup, candidate.host))):
         return None
     is_quicktest = request.is_quicktest or plan.model.hosts[known].is_managed

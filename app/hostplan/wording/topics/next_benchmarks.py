@@ -99,9 +99,9 @@ def _case(plan: Plan, proposal: _Proposal, *, is_first: bool) -> Iterator[str]:
     about = ", ".join(filter(None, (candidate.host.provider, monthly_text(candidate.cost))))
     counts = listing([f"{n}" for n in sorted(set(benchmark.connections))])
     repeats = len(benchmark.connections) // len(set(benchmark.connections))
-    beside = proposal.request and proposal.request.beside
     how = f"at {counts} connections{f', {repeats} times each' * (repeats > 1)}"
-    how = f"beside {beside}" if beside else how
+    if (request := proposal.request) and not request.connections:
+        how = f"beside {request.beside}" if request.beside else "until its throughput levels off"
     yield f"{'Benchmark' if is_first else 'Then benchmark'} {candidate.label} ({about}) {how}."
     yield _why(plan, benchmark)
     yield from _stakes(plan, benchmark)

@@ -37,10 +37,10 @@ def setup_names(setups: Sequence[Setup]) -> list[str]:
     return [", ".join(p for p in own if p and p not in shared) or own[0] for own in parts]
 
 
-def _allowed_rate(value: float, allowance: float, unit: str) -> str:
-    if allowance <= 1:
+def _allowed_rate(value: float, measured: float, unit: str) -> str:
+    if value <= measured:
         return rate(value, unit)
-    return f"≈ {rate(value, unit)}; {rate(value / allowance, unit)} beside the load generator"
+    return f"≈ {rate(value, unit)}; {rate(measured, unit)} beside the load generator"
 
 
 def throughput_chart(forecast: Forecast) -> Chart:
@@ -58,8 +58,8 @@ def throughput_chart(forecast: Forecast) -> Chart:
             own = points.of(row)
             x, y = points.connections[own], points.throughput[own]
             tips = [
-                f"{name}\n{count(n, 'connection')}\n{_allowed_rate(value, allowance, unit)}"
-                for n, value, allowance in zip(x, y, points.allowance[own], strict=True)
+                f"{name}\n{count(n, 'connection')}\n{_allowed_rate(value, measured, unit)}"
+                for n, value, measured in zip(x, y, points.measured[own], strict=True)
             ]
             labels = ["set aside" * bool(bad) for bad in model.is_outlier[own]]
             layers.append(Points("", x, y, i, labels=labels, tips=tips, keys=[str(i)] * len(x)))

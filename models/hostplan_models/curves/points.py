@@ -75,6 +75,11 @@ class CurvePoints:
         return self.last - self.first + 1
 
     @cached_property
+    def measured(self) -> Floats:
+        """The throughput without its allowance."""
+        return self.throughput / self.allowance
+
+    @cached_property
     def x(self) -> Floats:
         return np.log(self.connections)
 
@@ -109,7 +114,7 @@ class CurvePoints:
 
         As it was measured: the allowance for a generator grows as the CPU fills, which is no rise.
         """
-        end, y = self.x[self.last], self.y - np.log(self.allowance)
+        end, y = self.x[self.last], np.log(self.measured)
         earlier = self.bracket(np.arange(len(end)), end[:, None] - np.log(2) + 1e-9).left[:, 0]
         up_to_there = np.arange(len(y)) <= earlier[self.curve]
         gain = y[self.last] - np.maximum.reduceat(np.where(up_to_there, y, -np.inf), self.first)

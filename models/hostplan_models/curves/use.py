@@ -29,6 +29,6 @@ def need_at(
         known = rising[~np.isnan(used[rising])]
         if len(known):
             known = known[np.argsort(points.throughput[known])]
-            rates = points.throughput[known] / points.allowance[known]
+            rates = points.measured[known]
             costs.append(np.interp(throughput, points.throughput[known], used[known] / rates))
     return float(np.median(costs)) * throughput if costs else None
